@@ -10,7 +10,8 @@ DEGREE = 9
 TERMS = 6  # Of the series in d/dt for one step of the iteration.
 
 # On [0, 1]. The polynomials vanish at 0, so that point is left out.
-NODES = (1 + legendre.legroots([0] * (DEGREE - 1) + [-1, 1])) / 2
+# From NumPy 2.6 on, `legroots` gives complex numbers even where all the roots are real.
+NODES = (1 + legendre.legroots([0] * (DEGREE - 1) + [-1, 1]).real) / 2
 NODES[-1] = 1.0
 _ORDERS = np.arange(DEGREE + 1)
 _VALUES = chebyshev.chebvander(2 * np.append(0.0, NODES) - 1, DEGREE)
