@@ -110,11 +110,11 @@ def test_records_are_strict_json(tmp_path):
 def test_the_table_counts_verdicts_and_keeps_text_as_text():
     page = markdown(
         [
-            Claim(id="a", dataset="b", passed=False, reason="<b>|\n"),
+            Claim(id="a", dataset="b", passed=False, reason="<b>|\n", source="Lemma 1"),
             Claim(id="a", dataset="c", applies=False, reason="why"),
             Claim(id="a", dataset="d"),
         ]
     )
-    assert [cell.strip() for cell in page.splitlines()[4].split("|")[1:-1]] == [*"a0111"]
+    assert [cell.strip() for cell in page.splitlines()[4].split("|")[1:-1]] == [*"a0111", "Lemma 1"]
     assert r"\<b>\|" in page
     assert "Does not apply to c: why." in page

@@ -24,6 +24,7 @@ class Claim:
     passed: bool | None = None  # None where the claim is undecided or does not apply.
     applies: bool = True
     reason: str = ""  # What was compared, or why nothing could be.
+    source: str = ""  # The theorem and equation, in the paper's numbering.
 
     def __post_init__(self) -> None:
         """Plain Python values, with None for a number that JSON cannot hold."""
@@ -50,6 +51,12 @@ def excess(measured: Any, relation: Relation, predicted: Any) -> Any:
 def holds(measured: float, relation: Relation, predicted: float, tolerance: float) -> bool:
     """A NaN holds nothing."""
     return bool(excess(measured, relation, predicted) <= tolerance)
+
+
+def never_decided(claims: list[Claim]) -> list[str]:
+    """The ids of the claims that neither pass nor fail on any dataset."""
+    decided = {claim.id for claim in claims if claim.passed is not None}
+    return [id for id in dict.fromkeys(claim.id for claim in claims) if id not in decided]
 
 
 def write_claims(claims: Iterable[Claim], path: str | Path) -> None:

@@ -1,7 +1,6 @@
 """A list of claims as a page of Markdown."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from implicit_bias.measure.claims.record import Claim
@@ -15,10 +14,10 @@ def markdown(claims: list[Claim]) -> str:
     for claim in claims:
         by_id.setdefault(claim.id, []).append(claim)
     counts = [
-        [id, *(str(Counter(each.status for each in group)[status]) for status in _STATUSES)]
+        [id, *(str(sum(each.status == s for each in group)) for s in _STATUSES), group[0].source]
         for id, group in by_id.items()
     ]
-    lines = ["# Claims", "", *_table(["claim", *_STATUSES], counts)]
+    lines = ["# Claims", "", *_table(["claim", *_STATUSES, "source"], counts)]
     if failed := [claim for claim in claims if claim.passed is False]:
         lines += ["## Failed", "", *(f"- {_text(described(claim))}" for claim in failed), ""]
     for id, group in by_id.items():
