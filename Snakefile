@@ -1,7 +1,7 @@
 from workflow.guard import claim_outputs
 from workflow.lock import lock_folder
 from workflow.schemas.config import checked
-from workflow.schemas.datasets import Analyzed
+from implicit_bias.spec.datasets import Analyzed
 from workflow.sources import ROOT
 
 

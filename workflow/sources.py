@@ -4,14 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
-import implicit_bias
+from implicit_bias.spec.catalogue import (
+    LOSSES,
+    OPTIMIZERS,
+    PACKAGE,
+    ROOT,
+    module_file,
+    names_in,
+    users_file,
+)
 from workflow.job import file_digest
 
-ROOT = Path(__file__).parents[1]
-_FOLDERS = {"implicit_bias": Path(implicit_bias.__file__).parent, "scripts": ROOT / "scripts"}
+_FOLDERS = {"implicit_bias": PACKAGE, "scripts": ROOT / "scripts"}
 _LIBRARIES = {"sklearn": "scikit-learn"} | {
     name: name
     for name in ["cvxpy", "flax", "jax", "matplotlib", "numpy", "optax", "pandas", "scipy"]
@@ -20,17 +26,7 @@ _LIBRARIES = {"sklearn": "scikit-learn"} | {
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 
 # Packages whose modules are loaded by name. A job depends on those that its settings name.
-LOSSES = "implicit_bias.problem.losses"
-OPTIMIZERS = "implicit_bias.descent.optimizers"
 DATASET_SOURCES = "implicit_bias.datasets.sources"
-
-
-def names_in(package: str) -> list[str]:
-    return sorted(path.stem for path in _path(package).glob("[!_]*.py"))
-
-
-def source_of(module: str) -> str:
-    return _path(module).with_suffix(".py").read_text(encoding="utf-8")
 
 
 def source_digests(script: str, words: Iterable[str]) -> dict[str, str | None]:
@@ -47,17 +43,6 @@ def source_digests(script: str, words: Iterable[str]) -> dict[str, str | None]:
     if OPTIMIZERS in digests:
         digests |= {word: file_digest(file) for word in words if (file := users_file(word))}
     return digests
-
-
-def users_file(import_path: str) -> Path | None:
-    """The file behind "package.module:name", in the working folder or installed."""
-    if not re.fullmatch(r"\w+(\.\w+)*:[\w.]+", import_path):
-        return None
-    top, *rest = import_path.partition(":")[0].split(".")
-    spec = find_spec(top)
-    installed = Path(spec.origin) if spec and spec.origin else Path(top)
-    installed = installed.parent if installed.stem == "__init__" else installed.with_suffix("")
-    return _module_file(installed.joinpath(*rest)) or _module_file(Path(top, *rest))
 
 
 @cache
@@ -88,8 +73,4 @@ def _path(module: str) -> Path:
 
 @cache
 def _file(module: str) -> Path | None:
-    return _module_file(_path(module))
-
-
-def _module_file(path: Path) -> Path | None:
-    return next(filter(Path.is_file, [path / "__init__.py", path.with_suffix(".py")]), None)
+    return module_file(_path(module))

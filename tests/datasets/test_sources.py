@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 
 from implicit_bias.datasets.prepare import make_dataset
-from workflow.schemas.datasets import published
+from implicit_bias.spec.datasets import published
 
 seeds = st.integers(0, 2**32)
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from implicit_bias.problem import losses
-from implicit_bias.problem.fold import fold
 from implicit_bias.problem.losses import loss_named
+from implicit_bias.problem.objective import Objective
 
 FORMULAS = {
     "exponential": lambda u: sum(mpmath.exp(-each) for each in u),
@@ -75,14 +75,13 @@ def test_the_declared_tail_bounds_the_slope(name):
 @given(st.integers(0, 1000), st.integers(2, 4))
 def test_smoothness_bounds_the_hessian_and_the_safe_step_is_below_its_limit(name, seed, classes):
     rng, loss = np.random.default_rng(seed), loss_named(name)
-    problem = fold(rng.normal(1, 1, (8, 3)), np.arange(8) % classes)
-    w0 = rng.normal(0, 0.1, problem.weight_shape)
-    u = problem.margins(w0)
+    weights = rng.uniform(0.1, 5, 8)
+    objective = Objective.of(rng.normal(1, 1, (8, 3)), np.arange(8) % classes, name, weights)
+    w0 = rng.normal(0, 0.1, objective.rows.weight_shape)
+    u, units = objective.margins(w0), np.eye(w0.size).reshape(-1, *w0.shape)
     hessian = [
-        problem.combine(
-            loss.slope(u) * loss.bend(u, problem.margins(unit.reshape(w0.shape)))
-        ).ravel()
-        for unit in np.eye(w0.size)
+        objective.rows.combine(objective.slope(u) * loss.bend(u, objective.margins(unit))).ravel()
+        for unit in units
     ]
-    assert np.linalg.norm(hessian, 2) <= loss.smoothness(problem, w0)
-    assert loss.safe_step(problem, w0) < 2 / loss.smoothness(problem, w0)
+    assert np.linalg.norm(hessian, 2) <= loss.smoothness(objective, w0)
+    assert objective.safe_step(w0) < 2 / loss.smoothness(objective, w0)

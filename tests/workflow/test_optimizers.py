@@ -40,8 +40,8 @@ def test_a_factorys_options_keep_their_types():
 
 def test_a_loss_outside_the_theorem_is_stepped_and_compared_with_plain_gd():
     descent = checked_with("descent: {loss: polynomial}").descent
-    assert descent.settings()["log10_t"] == 6
-    assert descent.theory_settings()["loss"] == "logistic"
+    assert descent.horizon(300, 1e-7) == 6
+    assert descent.for_theory().loss == "logistic"
 
 
 def test_the_documented_experiments_are_valid():

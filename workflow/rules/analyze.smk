@@ -29,7 +29,7 @@ rule arrival:
     input:
         job(
             "arrival",
-            settings=ITS_DESCENT.settings() | {"far": ITS_DESCENT.goes_far},
+            settings=ITS_DESCENT.settings() | {"far": ITS_DESCENT.skips_steps},
             **ANALYSIS,
         ),
     output:
@@ -46,7 +46,7 @@ rule summary:
             "summary",
             settings={
                 "file": ANALYZED.path.name,
-                "theorem_applies": ITS_DESCENT.is_gradient_descent,
+                "theorem_applies": ITS_DESCENT.covered,
             },
             claims="data/claims/analysis.json",
             arrival="data/arrival.json",

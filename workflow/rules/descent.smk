@@ -1,5 +1,6 @@
 def prediction_for_horizon(wildcards):
-    if CONFIG.descent_of(wildcards.dataset).settings()["log10_t"] is None:
+    descent = CONFIG.descent_of(wildcards.dataset)
+    if descent.log10_t is None and descent.skips_steps:
         return PREDICTION.format(**wildcards)
 
 

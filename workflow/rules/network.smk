@@ -1,5 +1,5 @@
 from workflow.cache import RUN_JOB_ON_ANY_DEVICE
-from workflow.schemas.datasets import published
+from implicit_bias.spec.datasets import published
 
 # The checkpoints lie beside each history. They are no rule's output, so Snakemake leaves them be.
 HISTORY = "data/network/{images}/history.npz"

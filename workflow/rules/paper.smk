@@ -1,4 +1,4 @@
-from workflow.schemas.datasets import published
+from implicit_bias.spec.datasets import published
 
 PAPER_RUN = "data/paper_runs/{figure}/{run}.npz"
 

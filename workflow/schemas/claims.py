@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from workflow.schemas.descent import Descent
-from workflow.schemas.types import Count, LossName, Section, Seed
+from implicit_bias.spec.catalogue import LossName
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import Count, Section, Seed
 
 
 class Claims(Section):
@@ -20,5 +21,10 @@ class Claims(Section):
     def settings(self, descent: Descent, loss: str) -> dict[str, Any]:
         """A second loss takes its own safe step: the given one was chosen for another."""
         if loss != descent.loss:
-            descent = descent.model_copy(update={"loss": loss, "step_size": None, "exact": False})
-        return descent.settings() | {"steps": self.steps, "theory": descent.theory_settings()}
+            descent = descent.but(loss=loss, step_size=None, exact=False)
+        return descent.settings() | {
+            "steps": self.steps,
+            "theory": descent.for_theory().model_dump(
+                include={"loss", "optimizer", "step_size", "momentum", "batch_size", "w0"}
+            ),
+        }

@@ -6,14 +6,15 @@ from typing import Any, Literal, Self
 from pydantic import ValidationError, model_validator
 from snakemake.exceptions import WorkflowError
 
+from implicit_bias.spec.catalogue import users_file
+from implicit_bias.spec.datasets import Dataset
+from implicit_bias.spec.descent import Descent, Method
+from implicit_bias.spec.types import Name, Section, cause, one_of
 from workflow.schemas.claims import Claims
-from workflow.schemas.datasets import Dataset
-from workflow.schemas.descent import Descent, Method
 from workflow.schemas.network import Cifar10, Network, ReluLayer
 from workflow.schemas.optimizers import Experiments
 from workflow.schemas.paper import PaperFigure
 from workflow.schemas.sweep import Sweep
-from workflow.schemas.types import Name, Section, one_of
 
 _TAKEN_FOLDERS = {"analyze", "cifar10", "claims", "optimizers", "sweep"}  # Under figures/.
 
@@ -75,6 +76,12 @@ class Config(Section):
         for key, method in self._methods():
             try:
                 method.check()
+                for part, name in {
+                    "optimizer": method.optimizer,
+                    "schedule": method.schedule_name,
+                }.items():
+                    if ":" in name and not users_file(name):
+                        raise ValueError(f"{part}: no module found for the import path {name!r}")
             except ValueError as error:
                 raise ValueError(f"{key}.{error}") from None
         return self
@@ -103,7 +110,4 @@ def _described(fault: Any, config: Any) -> str:
             keys.append(key)
     if fault["type"] == "missing":
         keys.append(fault["loc"][-1])
-    message = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
-    return ": ".join(
-        filter(None, [".".join(map(str, keys)), message.removeprefix("Value error, ")])
-    )
+    return ": ".join(filter(None, [".".join(map(str, keys)), cause(fault)]))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from workflow.schemas.types import Count, Number, Positive, Section, Seed, Share, Whole
+from implicit_bias.spec.types import Count, Number, Positive, Section, Seed, Share, Whole
 
 
 class _Training(Section):

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from workflow.schemas.datasets import Dataset
-from workflow.schemas.descent import STEPPED, Descent
-from workflow.schemas.types import Horizon, Name, Section, one_of
+from implicit_bias.spec.datasets import Dataset
+from implicit_bias.spec.descent import STEPPED, Descent
+from implicit_bias.spec.types import Horizon, Name, Section, one_of
 
 Norm = Literal["l2", "linf", "l1", "spectral"]
 
@@ -41,7 +41,7 @@ class Experiment(Section):
     runs: Annotated[dict[Name, Entry], Field(min_length=1), BeforeValidator(_without_nulls)]
 
     def settings(self, run: str) -> dict[str, Any]:
-        settings = self.runs[run].model_dump(exclude={"title", "claims"})
+        settings = self.runs[run].settings()
         return settings | {"log10_t": settings["log10_t"] or self.log10_t}
 
     @model_validator(mode="after")

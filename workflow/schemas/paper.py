@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from workflow.schemas.descent import Method
-from workflow.schemas.types import Count, Name, Positive, Section
+from implicit_bias.spec.descent import Method
+from implicit_bias.spec.types import Count, Name, Positive, Section
 
 
 class PaperRun(Method):

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Self, TypeVar, cast
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
-from workflow.schemas.descent import Method
-from workflow.schemas.types import Count, Horizon, LossName, Name, Positive, Section, Seed
+from implicit_bias.spec.catalogue import LossName
+from implicit_bias.spec.descent import Method
+from implicit_bias.spec.types import Count, Horizon, Name, Positive, Section, Seed
 
 MOST_STEP_SIZES = 10**4
 MOST_JOBS = 10**4
@@ -47,12 +48,9 @@ class Contender(Method):
         batch = f"-batch{given['batch_size']}" if given.get("batch_size") else ""
         return {"name": name + batch} | given
 
-    @model_validator(mode="after")
-    def _settings_fit_the_optimizer(self) -> Self:
-        self.check()
-        if self.optimizer == "flow" and (self.batch_size or self.exact):
-            raise ValueError("the gradient flow takes no steps, so neither batch_size nor exact")
-        return self
+    @property
+    def needs_every_step(self) -> str | None:
+        return "exact=True" if self.exact else super().needs_every_step
 
 
 class LogRange(Section):

@@ -78,8 +78,21 @@ def finite_array(values: ArrayLike, name: str) -> np.ndarray:
         squares = array.ravel() @ array.ravel()  # Quicker than a mask, and seldom overflows.
     if not np.isfinite(squares) and not np.isfinite(array).all():
         where = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
-        raise ValueError(f"{name} must be finite, but has NaN or infinity at index {where}")
+        place = f"in row {where[0]}" if name in ("y", "sample_weight") else f"at index {where}"
+        raise ValueError(f"{name} must be finite, but has NaN or infinity {place}")
     return array
+
+
+def checked_weights(sample_weight: ArrayLike, samples: int) -> np.ndarray:
+    weights = finite_array(sample_weight, "sample_weight")
+    if weights.shape != (samples,):
+        raise ValueError(f"X has {samples} rows but sample_weight has the shape {weights.shape}")
+    if (negative := np.flatnonzero(weights < 0)).size:
+        row = negative[0]
+        raise ValueError(f"sample_weight must be at least 0, but is {weights[row]:g} in row {row}")
+    if not weights.any():
+        raise ValueError("sample_weight is 0 in every row")
+    return weights
 
 
 def _dense(X: Any) -> ArrayLike:

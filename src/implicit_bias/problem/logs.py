@@ -1,6 +1,8 @@
 """Sums of numbers that only fit a double as their logarithms."""
 
-from implicit_bias.problem.rows import Array
+from typing import Any, TypeAlias
+
+Array: TypeAlias = Any  # A NumPy or a JAX array.
 
 
 def log_sum_exp(values: Array) -> Array:

@@ -1,14 +1,15 @@
 """Data folded by its labels, so that separable means that every margin is positive.
 
 A sample has one margin against each rival class. Both kinds of problem are named tuples of
-arrays and use the array API, so JAX traces them as they are.
+arrays and use the array API, so JAX traces them as they are. `margins` and `combine` also take
+stacks, with any leading axes, in one pass over the rows.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-Array: TypeAlias = Any  # A NumPy or a JAX array.
+from implicit_bias.problem.logs import Array
 
 
 class TwoClass(NamedTuple):
@@ -26,11 +27,15 @@ class TwoClass(NamedTuple):
 
     def margins(self, w: Array) -> Array:
         """Shape (samples, rivals)."""
-        return (self.X @ w)[:, None]
+        return (self.X @ w if w.ndim == 1 else w @ self.X.T)[..., None]
 
     def combine(self, a: Array) -> Array:
         """The sum of the folded rows weighted by `a`: the adjoint of `margins`."""
-        return a[:, 0] @ self.X
+        return a[..., 0] @ self.X
+
+    def tangent(self, w: Array) -> "TwoClass":
+        """The gradients of the margins at w, which for a linear model are the rows themselves."""
+        return self
 
     def take(self, samples: Array) -> "TwoClass":
         return TwoClass(self.X[samples])
@@ -60,19 +65,26 @@ class MultiClass(NamedTuple):
         return self.order.shape[1] - 1
 
     def margins(self, w: Array) -> Array:
-        scores = self.X @ w.T
-        scores = scores.__array_namespace__().take_along_axis(scores, self.order, axis=1)
-        return scores[:, :1] - scores[:, 1:]
+        samples, features = self.X.shape
+        scores = (w.reshape(-1, features) @ self.X.T).reshape(*w.shape[:-2], -1)
+        place = self.order.T * samples + np.arange(samples)
+        scores = scores.take(place, axis=-1).swapaxes(-1, -2)
+        return scores[..., :1] - scores[..., 1:]
 
     def combine(self, a: Array) -> Array:
-        return self.by_class(a.sum(axis=1, keepdims=True), -a).T @ self.X
+        shares = self.by_class(a.sum(axis=-1, keepdims=True), -a).swapaxes(-1, -2)
+        return (shares.reshape(-1, len(self.X)) @ self.X).reshape(*a.shape[:-2], *self.weight_shape)
 
     def by_class(self, own: Array, rivals: Array) -> Array:
         """A value for the own class and one per rival, rearranged to a column per class."""
         xp = rivals.__array_namespace__()
-        classes = self.order.shape[1]
+        samples, classes = self.order.shape
         position = (xp.arange(classes) - self.order[:, :1]) % classes
-        return xp.take_along_axis(xp.concat([own, rivals], axis=1), position, axis=1)
+        values = xp.concat([own, rivals], axis=-1).reshape(*own.shape[:-2], samples * classes)
+        return values.take(position + classes * xp.arange(samples)[:, None], axis=-1)
+
+    def tangent(self, w: Array) -> "MultiClass":
+        return self
 
     def take(self, samples: Array) -> "MultiClass":
         return MultiClass(self.X[samples], self.order[samples])

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from implicit_bias.problem.fold import finite_array
 from implicit_bias.problem.losses import Loss
+from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Problem
 
 StepRule = Callable[[Problem, Loss, np.ndarray], float]
@@ -31,7 +32,7 @@ def recorded_start(w0: np.ndarray) -> list | None:
 
 
 def safe_step(problem: Problem, loss: Loss, w0: np.ndarray) -> float:
-    return loss.safe_step(problem, w0)
+    return loss.safe_step(Objective(problem, loss, np.empty(0)), w0)
 
 
 def checked_step(

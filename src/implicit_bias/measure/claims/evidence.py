@@ -12,6 +12,7 @@ from implicit_bias.measure.claims.traces import Traces
 from implicit_bias.measure.stacks import EPS, lengths
 from implicit_bias.problem.logs import log_sum_exp
 from implicit_bias.problem.losses import loss_named
+from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Problem
 from implicit_bias.theory.prediction import Prediction, effective_step
 
@@ -123,7 +124,12 @@ class Evidence:
     @cached_property
     def smoothness(self) -> float:
         w0: Any = self.traces.w0
-        return float(self.loss.smoothness(self.problem, w0.reshape(self.problem.weight_shape)))
+        return float(
+            self.loss.smoothness(
+                Objective(self.problem, self.loss, np.empty(0)),
+                w0.reshape(self.problem.weight_shape),
+            )
+        )
 
     @cached_property
     def log_first_loss(self) -> float:

@@ -1,13 +1,12 @@
-"""The losses: a module each, found by its name, for NumPy and JAX arrays alike."""
+"""The losses: a module each, found by its name, for NumPy and JAX arrays alike.
 
-from importlib import import_module
-from pkgutil import iter_modules
-from typing import Protocol, cast
+They import neither, so that the spec can read their tails at no cost.
+"""
 
-import numpy as np
+from typing import Any, Protocol
 
-from implicit_bias.problem.logs import log_sum_exp
-from implicit_bias.problem.rows import Array, Problem
+from implicit_bias.problem.logs import Array, log_sum_exp
+from implicit_bias.spec.catalogue import loss_named as loss_named
 
 
 class Loss(Protocol):
@@ -28,19 +27,11 @@ class Loss(Protocol):
     def bend(self, u: Array, v: Array) -> Array:
         """(∇²ℓ v) / (−∂ℓ/∂u), per margin: the curvature along v, relative to the slope."""
 
-    def smoothness(self, problem: Problem, w0: np.ndarray) -> float:
+    def smoothness(self, objective: Any, w0: Array) -> float:
         """β_L: a bound on ‖∇²L‖ along a descent from w0."""
 
-    def safe_step(self, problem: Problem, w0: np.ndarray) -> float:
+    def safe_step(self, objective: Any, w0: Array) -> float:
         """The default step size, below 2/β_L."""
-
-
-def loss_named(name: str) -> Loss:
-    modules = {module.name: module.name for module in iter_modules(__path__)}
-    modules["softmax"] = "logistic"
-    if not isinstance(name, str) or name not in modules:
-        raise ValueError(f"unknown loss {name!r}; choose from {', '.join(modules)}")
-    return cast(Loss, import_module(f"{__name__}.{modules[name]}"))
 
 
 def log_total(loss: Loss, u: Array) -> Array:

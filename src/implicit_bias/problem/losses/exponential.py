@@ -1,11 +1,11 @@
 """ℓ(u) = Σₖ e^(−uₖ)."""
 
-import numpy as np
+import math
+from typing import Any
 
-from implicit_bias.problem.logs import log_sum_exp
-from implicit_bias.problem.rows import Array, Problem
+from implicit_bias.problem.logs import Array, log_sum_exp
 
-TAIL = (np.inf, np.inf)
+TAIL = (math.inf, math.inf)
 
 
 def log_value(u: Array) -> Array:
@@ -24,10 +24,10 @@ def bend(u: Array, v: Array) -> Array:
     return v
 
 
-def smoothness(problem: Problem, w0: np.ndarray) -> float:
+def smoothness(objective: Any, w0: Array) -> float:
     """There is no global bound, but ‖∇²L‖ ≤ L max‖xₙ‖², and a descent never raises L."""
-    return np.exp(-problem.margins(w0)).sum() * problem.row_norms().max() ** 2
+    return objective.slope(objective.margins(w0)).sum() * objective.row_norms().max() ** 2
 
 
-def safe_step(problem: Problem, w0: np.ndarray) -> float:
-    return 1 / smoothness(problem, w0)
+def safe_step(objective: Any, w0: Array) -> float:
+    return 1 / smoothness(objective, w0)

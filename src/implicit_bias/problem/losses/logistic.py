@@ -1,12 +1,11 @@
 """ℓ(u) = log(1 + Σₖ e^(−uₖ)): the logistic loss, and with several rivals the softmax loss."""
 
-import numpy as np
+import math
+from typing import Any
 
-from implicit_bias.problem.logs import log_sum_exp
-from implicit_bias.problem.rows import Array, Problem
-from implicit_bias.problem.spectrum import squared_spectral_norm
+from implicit_bias.problem.logs import Array, log_sum_exp
 
-TAIL = (1.0, np.inf)
+TAIL = (1.0, math.inf)
 _LINEAR_BELOW = -37.0  # log(1 + eᶻ) is eᶻ to the last digit.
 
 
@@ -36,9 +35,9 @@ def bend(u: Array, v: Array) -> Array:
     return v - (xp.exp(log_slope(u)) * v).sum(axis=1, keepdims=True)
 
 
-def smoothness(problem: Problem, w0: np.ndarray) -> float:
-    return squared_spectral_norm(problem.X) / (4 if problem.rivals == 1 else 2)
+def smoothness(objective: Any, w0: Array) -> float:
+    return objective.squared_spectral_norm / (4 if objective.rivals == 1 else 2)
 
 
-def safe_step(problem: Problem, w0: np.ndarray) -> float:
-    return 1 / squared_spectral_norm(problem.X)
+def safe_step(objective: Any, w0: Array) -> float:
+    return 1 / objective.squared_spectral_norm

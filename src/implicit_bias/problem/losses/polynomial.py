@@ -1,10 +1,9 @@
 """ℓ(u) = Σₖ (√(1 + uₖ²) − uₖ)/2: smooth and convex like the logistic loss, with the tail 1/(4u)."""
 
-import numpy as np
+import math
+from typing import Any
 
-from implicit_bias.problem.logs import log_sum_exp
-from implicit_bias.problem.rows import Array, Problem
-from implicit_bias.problem.spectrum import squared_spectral_norm
+from implicit_bias.problem.logs import Array, log_sum_exp
 
 TAIL = None
 
@@ -29,15 +28,15 @@ def bend(u: Array, v: Array) -> Array:
     return v * 2 * slope(-u) / u.__array_namespace__().hypot(1.0, u)
 
 
-def smoothness(problem: Problem, w0: np.ndarray) -> float:
+def smoothness(objective: Any, w0: Array) -> float:
     """ℓ'' ≤ 1/2, and a sample's contrasts e_y − e_k have the squared spectral norm `classes`."""
-    contrasts = 1 if problem.rivals == 1 else problem.rivals + 1
-    return contrasts * squared_spectral_norm(problem.X) / 2
+    contrasts = 1 if objective.rivals == 1 else objective.rivals + 1
+    return contrasts * objective.squared_spectral_norm / 2
 
 
-def safe_step(problem: Problem, w0: np.ndarray) -> float:
-    return 0.5 / smoothness(problem, w0)
+def safe_step(objective: Any, w0: Array) -> float:
+    return 0.5 / smoothness(objective, w0)
 
 
 def _log_terms(u: Array) -> Array:
-    return -u.__array_namespace__().asinh(u) - np.log(2)
+    return -u.__array_namespace__().asinh(u) - math.log(2)

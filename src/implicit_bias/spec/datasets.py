@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from workflow.schemas.descent import Descent
-from workflow.schemas.types import Count, Number, Positive, Section, Seed, Share, Whole
-from workflow.sources import ROOT
+from implicit_bias.spec.catalogue import ROOT
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import Count, Number, Positive, Section, Seed, Share, Whole
 
 
 def published(name: str) -> Path:

@@ -1,0 +1,1 @@
+"""What is asked: typed settings, the catalogue of names, and what applies to a run. No NumPy."""

@@ -1,0 +1,154 @@
+"""The settings of a descent, and what follows from them before any data is seen."""
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from pydantic import Field
+
+from implicit_bias.spec.catalogue import (
+    SCHEDULES,
+    TRAITS,
+    LossName,
+    OptimizerName,
+    Traits,
+    loss_named,
+)
+from implicit_bias.spec.types import (
+    Argument,
+    Count,
+    Horizon,
+    Number,
+    OrObject,
+    Positive,
+    Section,
+    Seed,
+    Share,
+    one_of,
+)
+
+STEPPED = 6.0  # The default log10_t of a run that takes every step, if the data is small.
+_STEPPING_SECONDS = 30  # What such a run may cost by default.
+_Arguments = dict[str, OrObject[Argument | list | dict | None]]
+
+
+class Method(Section):
+    """The rule of one step. A field with a description is also an option of the command."""
+
+    loss: LossName = Field("logistic", description="logistic, also called softmax, or exponential")
+    optimizer: OrObject[OptimizerName] = Field(
+        "gd", description="gd, momentum, flow, adam and others, or module:name for your own"
+    )
+    step_size: Positive | None = Field(
+        None, description="the step on the summed loss (default: a safe one)"
+    )
+    momentum: Share | None = Field(None, description="of the optimizer momentum (default: 0.9)")
+    batch_size: Count | None = Field(None, description="rows drawn for each step (default: all)")
+    schedule: OrObject[str | _Arguments] | None = None
+    options: _Arguments | None = None
+
+    def check(self) -> None:
+        if self.momentum and self.optimizer != "momentum":
+            raise ValueError('momentum: needs the optimizer "momentum"')
+        if self.options and self.traits.options is not None:
+            _check_numbers("options", self.options, self.traits.options)
+        if isinstance(self.schedule, str | Mapping) and ":" not in self.schedule_name:
+            name = one_of(self.schedule_name, SCHEDULES, key="schedule")
+            given = self.schedule if isinstance(self.schedule, Mapping) else {}
+            arguments = {key: value for key, value in given.items() if key != "name"}
+            _check_numbers("schedule", arguments, SCHEDULES[name])
+        if self.optimizer == "flow" and (cause := self.needs_every_step):
+            raise ValueError(f"optimizer: the gradient flow takes no steps, but {cause} does")
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS.get(self.optimizer, Traits()) if isinstance(self.optimizer, str) else Traits()
+
+    @property
+    def gamma(self) -> float:
+        """The heavy ball's γ: 0.9 unless given, and 0 for any other optimizer."""
+        if self.optimizer != "momentum":
+            return 0.0
+        return 0.9 if self.momentum is None else self.momentum
+
+    @property
+    def schedule_name(self) -> str:
+        """With no schedule given, the optimizers that the theorem covers keep a constant step."""
+        if isinstance(self.schedule, Mapping):
+            return str(self.schedule.get("name"))
+        return "function" if callable(self.schedule) else str(self.schedule or "constant")
+
+    @property
+    def outside_theorem(self) -> str | None:
+        """What keeps the theorem from covering the run, in words; None if it does cover it."""
+        if not self.traits.covered:
+            name = self.optimizer
+            return f"the optimizer {name!r}" if isinstance(name, str) else "your own optimizer"
+        if self.schedule_name != "constant":
+            return "a schedule"
+        return None if loss_named(self.loss).TAIL else f"the {self.loss} loss"
+
+    @property
+    def covered(self) -> bool:
+        """Whether the run heads for ŵ log t + w̃."""
+        return self.outside_theorem is None
+
+    @property
+    def needs_every_step(self) -> str | None:
+        """What keeps the log-time engine from taking over, in words; None if nothing does."""
+        return self.outside_theorem or ("a batch size" if self.batch_size else None)
+
+    @property
+    def skips_steps(self) -> bool:
+        """Whether the run can reach any horizon."""
+        return self.needs_every_step is None
+
+    def effective_step(self, step_size: float, samples: float) -> float:
+        """η', the step of the plain GD that a covered run follows: η/(1−γ), times B/n."""
+        return step_size / (1 - self.gamma) * (self.batch_size / samples if self.batch_size else 1)
+
+
+class Descent(Method):
+    """A run: the keywords of `ib.descend`, and the `descent` of the config."""
+
+    w0: OrObject[Number | list[Number] | list[list[Number]]] | None = None
+    seed: Seed = Field(0, description="for the batches")
+    exact: bool = False
+    log10_t: Horizon | None = Field(
+        None, description="follow the run to 10^LOG10_T steps (default: until it has settled)"
+    )
+
+    @property
+    def needs_every_step(self) -> str | None:
+        return "exact=True" if self.exact else super().needs_every_step
+
+    def horizon(self, settled: float, seconds_per_step: float) -> float:
+        """log10_t as given; or where theory says that the run has `settled`, if it can get there.
+
+        A run that takes every step ends at the last power of ten that is worth the wait.
+        """
+        if self.log10_t or self.skips_steps:
+            return self.log10_t or settled
+        return min(max(math.floor(math.log10(_STEPPING_SECONDS / seconds_per_step)), 2), STEPPED)
+
+    def for_theory(self) -> "Descent":
+        """Just what the prediction depends on. Where the theorem is silent, that is plain GD."""
+        if self.covered:
+            return Descent(**{name: getattr(self, name) for name in [*Method.model_fields, "w0"]})
+        return Descent(loss=self.loss if loss_named(self.loss).TAIL else "logistic", w0=self.w0)
+
+    def settings(self) -> dict[str, Any]:
+        """As keywords: `Descent.of(**descent.settings())` is the same descent."""
+        return {name: getattr(self, name) for name in Descent.model_fields}
+
+    @classmethod
+    def recorded(cls, settings: Mapping[str, Any]) -> "Descent":
+        """The descent behind a result's `settings`, which were checked when it was made."""
+        return cls.model_construct(**settings)
+
+
+def _check_numbers(key: str, given: Mapping[str, Any], known: Collection[str]) -> None:
+    for name, value in given.items():
+        one_of(name, known, key=key)
+        if isinstance(value, bool) or not hasattr(value, "__float__"):
+            raise ValueError(f"{key}.{name}: should be a number, not {value!r}")
