@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import jax
@@ -84,6 +85,14 @@ def test_the_path_of_a_gpu_follows_that_of_the_cpu():
         rows.append(np.array(row)[[0, 1, 3]])
     np.testing.assert_allclose(*rows, rtol=0.02)
     assert (rows[0] != rows[1]).all()
+
+
+def test_float32_asks_for_all_its_bits_in_every_product():
+    run = Epochs(ResNet(8), noise(side=8), replace(RECIPE, precision="float32"), whole=False)
+    step = jax.jit(run._step).lower(run.shapes, *run._train, run._calls(1)[0]).as_text()
+    products = re.findall(r"stablehlo\.(?:convolution|dot_general).*", step)
+    assert len(products) > 20
+    assert all("HIGHEST" in each for each in products)
 
 
 def test_resnet_44_has_the_layers_of_its_name():

@@ -17,6 +17,7 @@ def project(tmp_path):
     return Project.fresh(tmp_path / "a checkout")
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux to choose cores")
 def test_a_killed_build_ends_with_the_bytes_of_an_unbroken_one_on_one_core(project, tmp_path):
     endless = {"network": {"epochs": 1e6}}
     process = project.start(HISTORY, config=endless, start_new_session=True)

@@ -1,6 +1,8 @@
 from dataclasses import replace
 from pathlib import Path
+from shutil import copyfile
 
+import jax
 import numpy as np
 import pytest
 
@@ -29,9 +31,9 @@ def trained(monkeypatch):
     """The epochs that are really computed."""
     epochs, advance = [], Epochs.advance
 
-    def counted(self, state, epoch, tick):
+    def counted(self, state, epoch, *tick):
         epochs.append(epoch)
-        return advance(self, state, epoch, tick)
+        return advance(self, state, epoch, *tick)
 
     monkeypatch.setattr(Epochs, "advance", counted)
     return epochs
@@ -71,11 +73,15 @@ def test_changed_settings_start_over_and_keep_the_old_run(unbroken, tmp_path, tr
     assert trained == [1, 2, 1, 2, 3, 3]
 
 
-def test_all_that_decides_the_numbers_changes_the_digest():
-    class Edited(Linear):
-        def __call__(self, x, training):
-            return 2 * super().__call__(x, training)
+class Doubled(Linear):
+    def __call__(self, x, training):
+        return 2 * super().__call__(x, training)
 
+
+Doubled.__name__ = "Linear"  # As if the user had edited the class.
+
+
+def other_runs():
     images = noise()
     changes = {
         "learning_rate": 0.1000001,
@@ -87,12 +93,48 @@ def test_all_that_decides_the_numbers_changes_the_digest():
         "precision": "bfloat16",
     }
     assert changes.keys() == vars(RECIPE).keys()
-    runs = [(Linear(), images, replace(RECIPE, **{key: changes[key]})) for key in changes]
-    runs += [(model, images, RECIPE) for model in (Linear(), MODEL, Edited())]
-    relabelled = replace(images, validation_labels=images.validation_labels[::-1])
-    others = [noise(seed=1), images.first(13, None), relabelled, replace(images, mean=(99,))]
-    runs += [(Linear(), each, RECIPE) for each in others]
-    assert len({Epochs(*run).digest() for run in runs}) == len(runs)
+    yield from ((Linear(), images, replace(RECIPE, **{key: changes[key]})) for key in changes)
+    yield from ((model, images, RECIPE) for model in (MODEL, Doubled()))
+    others = [images.first(13, None), replace(images, mean=(99,))]
+    others += [replace(images, train=noise(seed=1).train)]
+    for labels in ("train_labels", "validation_labels"):
+        others += [replace(images, **{labels: np.roll(getattr(images, labels), 1)})]
+    yield from ((Linear(), each, RECIPE) for each in others)
+
+
+@pytest.fixture
+def released(tmp_path):
+    """Two epochs of `Linear` on `noise()`, as release 0.1 stored them. Never write it anew."""
+    copyfile(Path(__file__).with_name("linear-0.1.npz"), tmp_path / "0123456789abcdef.npz")
+    return tmp_path
+
+
+def test_a_checkpoint_of_release_0_1_resumes(released, trained):
+    found = numbers(4, model=Linear(), checkpoints=released)
+    assert trained == [1, 3, 4]  # The first is repeated, to check the training images.
+    assert [len(Checkpoint.load(file).measures) for file in released.iterdir()] == [4]
+    np.testing.assert_allclose(found, numbers(4, model=Linear()), rtol=1e-5)
+
+
+def test_no_other_run_resumes_a_checkpoint(released, caplog):
+    caplog.set_level("INFO", "implicit_bias")
+    numbers(2, model=Linear(), checkpoints=released / "new")
+    (new,) = (released / "new").iterdir()
+    new.rename(released / new.name)
+    runs = list(other_runs())
+    for run in runs:
+        train(*run, epochs=1, checkpoints=released)
+    assert sum(" 0 of 1 epochs done" in line for line in caplog.messages) == len(runs)
+    assert len(list(released.glob("*.npz"))) == 2 + len(runs)
+
+
+def test_a_checkpoint_resumes_when_jax_makes_other_programs(tmp_path, trained):
+    """Another generator changes what XLA is given, and where a new run would start."""
+    numbers(2, checkpoints=tmp_path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jax.random, "key", lambda seed, key=jax.random.key, **_: key(seed))
+        numbers(3, checkpoints=tmp_path)
+    assert trained == [1, 2, 3]
 
 
 def test_a_damaged_checkpoint_is_named(tmp_path):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 import flax.linen as nn
@@ -37,7 +38,7 @@ class Epochs:
         ]
         self._key = jax.random.key(recipe.seed, impl="rbg")  # The default is slow to compile.
         start = jax.jit(self._start).trace(self._key)
-        shapes = start.out_info
+        self.shapes = shapes = start.out_info
         self._programs = {
             "start": start.lower(),
             "steps": jax.jit(self._epoch if self._whole else self._step, donate_argnums=0).lower(
@@ -50,12 +51,13 @@ class Epochs:
         self._compiled: dict[str, Any] = {}
 
     def digest(self) -> str:
-        """Of all that decides the numbers: the programs as XLA gets them, the draws, the images."""
-        total = hashlib.sha256(f"{self._recipe.seed} {self._images.digest()}".encode())
-        for program in self._programs.values():
-            total.update(program.as_text().encode())
-        for draws in self._recipe.batches(len(self._images.train), 1):
-            total.update(draws.tobytes())
+        """Of the images, their scaling, and the model's name and plain fields."""
+        model, images = self._model, self._images
+        values = [getattr(model, field.name) for field in fields(model)]
+        plain = [each for each in values if isinstance(each, int | float | str)]
+        total = hashlib.sha256(f"{type(model).__name__} {plain}".encode())
+        for array in (*images.arrays, np.array([images.mean, images.spread], np.float32)):
+            total.update(np.ascontiguousarray(array).data)
         return total.hexdigest()
 
     def start(self) -> State:
@@ -68,20 +70,27 @@ class Epochs:
 
         `tick` hears what share of the epoch is done.
         """
-        self._compiled = self._compiled or {
-            name: program.compile() for name, program in self._programs.items() if name != "start"
-        }
+        self._compile()
         calls, trained = self._calls(epoch), []
         for done, batches in enumerate(calls, 1):
             state, scores = self._compiled["steps"](state, *self._train, batches)
             trained.append(np.asarray(scores))
             tick(done / len(calls))
+        last = np.array(state["weights"]["last"]["kernel"], float)
+        return state, [np.sqrt(np.sum(last**2)), *_means(trained), *self.validate(state)]
+
+    def validate(self, state: State) -> np.ndarray:
+        self._compile()
         validated = [
             self._compiled[f"validate {len(labels)}"](state, pixels, labels)
             for pixels, labels in self._validation
         ]
-        last = np.array(state["weights"]["last"]["kernel"], float)
-        return state, [np.sqrt(np.sum(last**2)), *_means(trained), *_means(validated)]
+        return _means(validated)
+
+    def _compile(self) -> None:
+        self._compiled = self._compiled or {
+            name: program.compile() for name, program in self._programs.items() if name != "start"
+        }
 
     def _calls(self, epoch: int) -> list[Batches]:
         batches = self._recipe.batches(len(self._images.train), epoch)
@@ -110,7 +119,7 @@ class Epochs:
         self, state: State, pixels: jax.Array, labels: jax.Array, batch: Batches
     ) -> tuple[State, jax.Array]:
         def loss(weights: Any) -> tuple[jax.Array, Any]:
-            logits, changed = self._model.apply(
+            logits, changed = self._apply(
                 {"params": weights, "batch_stats": state["statistics"]},
                 self._scaled(augmented(pixels, batch)),
                 training=True,
@@ -126,7 +135,12 @@ class Epochs:
 
     def _validate(self, state: State, pixels: jax.Array, labels: jax.Array) -> jax.Array:
         variables = {"params": state["weights"], "batch_stats": state["statistics"]}
-        return _scores(self._model.apply(variables, self._scaled(pixels), training=False), labels)
+        return _scores(self._apply(variables, self._scaled(pixels), training=False), labels)
+
+    def _apply(self, *arguments: Any, **options: Any) -> Any:
+        """By default a GPU would multiply float32 as TF32, which keeps 11 of its 24 bits."""
+        with jax.default_matmul_precision("highest"):
+            return self._model.apply(*arguments, **options)
 
     def _scaled(self, pixels: Any) -> jax.Array:
         mean, spread = np.array([self._images.mean, self._images.spread], np.float32)

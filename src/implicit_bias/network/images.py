@@ -1,6 +1,5 @@
 """Labelled images, split into training and validation."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -53,9 +52,3 @@ class Images:
             validation=self.validation[:validation],
             validation_labels=self.validation_labels[:validation],
         )
-
-    def digest(self) -> str:
-        total = hashlib.sha256()
-        for array in self.arrays:
-            total.update(np.ascontiguousarray(array).data)
-        return total.hexdigest()

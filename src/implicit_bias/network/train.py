@@ -5,19 +5,19 @@ from dataclasses import asdict
 from numbers import Integral
 from pathlib import Path
 from time import monotonic
-from zipfile import BadZipFile
 
 import flax.linen as nn
 import jax
 import numpy as np
-from flax.traverse_util import flatten_dict, unflatten_dict
+from flax.traverse_util import flatten_dict
 
 from implicit_bias.network.checkpoint import Checkpoint
-from implicit_bias.network.epochs import Epochs, State
+from implicit_bias.network.epochs import Epochs
 from implicit_bias.network.history import History
 from implicit_bias.network.images import Images
 from implicit_bias.network.progress import Progress
 from implicit_bias.network.recipe import Recipe
+from implicit_bias.network.resume import file_name, resume
 
 _log = logging.getLogger(__name__)
 
@@ -33,8 +33,8 @@ def train(
 ) -> History:
     """Train for so many epochs in all, going on from a checkpoint of this very run if there is one.
 
-    `checkpoints` is a folder, in which each run has a file named by `Epochs.digest`. It is saved
-    after the last epoch, and after any other if `save_every` seconds have passed.
+    `checkpoints` is a folder, in which each run has a file. It is saved after the last epoch,
+    and after any other if `save_every` seconds have passed.
     """
     if not isinstance(epochs, Integral) or epochs < 1:
         raise ValueError(f"epochs must be a positive whole number, not {epochs!r}")
@@ -46,11 +46,12 @@ def train(
         "precision": run.precision,
         "device": jax.devices()[0].device_kind,
     }
-    path = None if checkpoints is None else Path(checkpoints, f"{run.digest()[:16]}.npz")
-    state, measures = _resumed(path) if path and path.exists() else (run.start(), [])
+    recorded = settings | {"digest": run.digest()}
+    found = None if checkpoints is None else resume(Path(checkpoints), run, recorded)
+    path, state, measures = found or (None, run.start(), [])
     _log.info(
         f"{images.name}: {len(measures)} of {epochs} epochs done; "
-        f"{run.precision} on {settings['device']}; checkpoint {path}"
+        f"{run.precision} on {settings['device']}; checkpoint {path or checkpoints}"
     )
 
     progress, saved = Progress(images.name, epochs), monotonic()
@@ -63,19 +64,11 @@ def train(
         if not np.isfinite(row).all():
             raise ValueError(f"training diverged in epoch {epoch}: lower the learning_rate")
         measures.append(row)
-        if path and (epoch == epochs or monotonic() - saved >= save_every):
-            Checkpoint.of(flatten_dict(state, sep="/"), measures, settings).replace(path)
+        if checkpoints is not None and (epoch == epochs or monotonic() - saved >= save_every):
+            path = path or Path(checkpoints, file_name(recorded, measures[0]))
+            Checkpoint.of(flatten_dict(state, sep="/"), measures, recorded).replace(path)
             saved = monotonic()
     return History(*np.array(measures[:epochs]).T.copy(), settings=settings)
-
-
-def _resumed(path: Path) -> tuple[State, list]:
-    try:
-        checkpoint = Checkpoint.load(path)
-    except (BadZipFile, EOFError, ValueError) as error:
-        raise ValueError(f"cannot resume from {path} ({error}); delete it to start over") from None
-    state = {"statistics": {}} | unflatten_dict(checkpoint.arrays(), sep="/")
-    return jax.device_put(state), list(checkpoint.measures)
 
 
 def _note(measures: list) -> str:
