@@ -17,12 +17,12 @@ datasets:
   gaussian: { source: gaussian, samples: 100, features: 5, margin: 0.25 }
 
   # The proof's two examples that attain the rates.
-  one-point: { source: rows, rows: [[1, 0]], descent: { w0: [0, 3] } }
-  two-points: { source: rows, rows: [[1, 2], [1, -1]] }
+  one-point: { source: rows, rows: [[1, 0]], noise: 1, descent: { w0: [0, 3] } }
+  two-points: { source: rows, rows: [[1, 2], [1, -1]], noise: 1 }
 
   # Degenerate data: a row on the margin has a zero coefficient.
-  two-levels: { source: rows, rows: [[1, 0], [1, 1]] }
-  three-levels: { source: rows, rows: [[1, 0, 0], [1, 1, 0], [1, 1, 1]] }
+  two-levels: { source: rows, rows: [[1, 0], [1, 1]], noise: 1 }
+  three-levels: { source: rows, rows: [[1, 0, 0], [1, 1, 0], [1, 1, 1]], noise: 1 }
 
   iris: { source: sklearn, name: iris, classes: [0, 1] }
   digits: { source: sklearn, name: digits, classes: [3, 8] }

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 
 from implicit_bias.datasets.prepare import make_dataset
-from implicit_bias.spec.datasets import published
+from implicit_bias.spec.datasets import File, Recipe, Rows, published
 
 seeds = st.integers(0, 2**32)
 
@@ -34,7 +34,9 @@ def test_the_recipe_keeps_the_papers_support_vectors(seed):
 
 
 def test_a_seed_fixes_the_rows():
-    first, again, other = (make_dataset("recipe", seed=seed, stretch=20) for seed in [1, 1, 2])
+    first, again, other = (
+        make_dataset("recipe", seed=seed, stretch=20, noise=1) for seed in [1, 1, 2]
+    )
     assert np.array_equal(first.X, again.X)
     assert np.array_equal(first.X_validation, again.X_validation)
     assert not np.array_equal(first.X, other.X)
@@ -42,7 +44,7 @@ def test_a_seed_fixes_the_rows():
 
 
 def test_the_svm_gets_part_of_the_noisy_rows_wrong():
-    data = make_dataset("paper", path=published("figure1-points"))
+    data = make_dataset("paper", path=published("figure1-points"), noise=1)
     wrong = np.mean(data.y_validation * (data.X_validation @ [0.5, 0.5]) < 0)
     assert 0 < wrong < 0.25
 
@@ -69,3 +71,37 @@ def test_standardizing_uses_the_training_rows_and_spares_the_intercept():
 def test_a_share_that_holds_out_nothing_is_refused():
     with pytest.raises(ValueError, match="holds out none"):
         make_dataset("rows", rows=[[1, 0]], held_out=0.5)
+
+
+def standardized_column(values):
+    return make_dataset("rows", rows=[[each] for each in values], standardize=True).X[:, 0]
+
+
+@pytest.mark.parametrize("scale", [1, -7e-30, 1e9 / 7, 3e200])
+def test_standardizing_leaves_rounding_noise_constant(scale):
+    assert set(standardized_column([0.3 * scale, (0.1 + 0.2) * scale])) == {0.3 * scale}
+
+
+def test_what_cancellation_leaves_is_constant_too():
+    assert set(standardized_column([0, 0.1 + 0.2 - 0.3, 1.1 + 2.2 - 3.3])) == {0}
+
+
+@pytest.mark.parametrize(
+    "offset, step",
+    [(20240301120000, 1), (1.7e15, 1), (1.7e9, 2**-10), (0, 1.6e-19), (0, 1e-300), (0, 1e300)],
+)
+def test_standardizing_keeps_small_real_differences(offset, step):
+    column = standardized_column(offset + step * np.array([0, 1, 3]))
+    np.testing.assert_allclose(column, np.array([-4, -1, 5]) / np.sqrt(14), rtol=1e-14)
+
+
+@pytest.mark.parametrize("noise", [{}, {"noise": 0.5}])
+def test_validation_rows_are_made_up_for_a_users_data_only_on_request(tmp_path, noise):
+    (path := tmp_path / "mine.csv").write_text("1.5,a\n2.5,b\n")
+    for spec, expected in [
+        (File(source="file", path=path, **noise), bool(noise)),
+        (Rows(source="rows", rows=[[1, 0]], **noise), bool(noise)),
+        (Recipe(source="recipe", **noise), True),
+    ]:
+        made = make_dataset(**spec.settings())
+        assert (made.X_validation is not None) == spec.validated == expected

@@ -11,6 +11,8 @@ from implicit_bias.datasets import sources
 from implicit_bias.datasets.dataset import Dataset
 
 NOISY_ROWS = 200
+# The relative error that a short calculation leaves: values this close share 14 digits.
+_ROUNDING = 32 * np.finfo(float).eps
 
 
 def make_dataset(
@@ -18,7 +20,7 @@ def make_dataset(
     *,
     seed: int = 0,
     held_out: float = 0,
-    noise: float | None = 1,
+    noise: float | None = None,
     standardize: bool = False,
     intercept: bool = False,
     **settings: Any,
@@ -73,10 +75,28 @@ def with_noisy_validation(data: Dataset, noise: float, rng: np.random.Generator)
 
 
 def standardized(data: Dataset) -> Dataset:
-    """Mean 0 and variance 1 over the training rows. A constant feature is left as it is."""
-    varies = np.ptp(data.X, axis=0) > 0
-    mean, spread = np.where(varies, data.X.mean(axis=0), 0), np.where(varies, data.X.std(axis=0), 1)
-    return _mapped(data, lambda X: (X - mean) / spread)
+    """Mean 0 and variance 1 over the training rows. A constant feature keeps its value."""
+    varies = _varies(data.X)
+    # Differences from one row are exact on a large offset, and in this unit no square overflows.
+    origin, unit = data.X[0] * varies, np.where(varies, np.ptp(data.X, axis=0), 1)
+    relative = (data.X - origin) / unit * varies
+    mean, spread = relative.mean(axis=0), np.where(varies, relative.std(axis=0), 1)
+    del relative
+    scaled = _mapped(data, lambda X: ((X - origin) / unit - mean) / spread)
+    scaled.X[:, ~varies] = data.X[0, ~varies]
+    return scaled
+
+
+def _varies(X: np.ndarray) -> np.ndarray:
+    """Whether each column differs by more than rounding, which tells 0.1 + 0.2 from 0.3."""
+    size, extent = np.abs(X).max(axis=0), np.ptp(X, axis=0)
+    varies = extent > 0
+    for j in np.flatnonzero(varies & (extent <= _ROUNDING * np.maximum(size, 1))):
+        if extent[j] <= _ROUNDING * size[j]:  # Whole numbers, such as time stamps, are exact.
+            varies[j] = size[j] < 2**53 and not (X[:, j] % 1).any()
+        else:  # Where terms cancel, as in 0.1 + 0.2 − 0.3, only a few last bits are left.
+            varies[j] = (X[:, j] % 2.0**-64).any()
+    return varies
 
 
 def with_intercept(data: Dataset) -> Dataset:

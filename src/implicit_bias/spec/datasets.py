@@ -17,13 +17,18 @@ def published(name: str) -> Path:
 class _Dataset(Section):
     seed: Seed = 0
     held_out: Share = 0
-    noise: Positive = 1
+    noise: Positive | None = 1
     standardize: bool = False
     intercept: bool = False
     descent: Descent = Field(default_factory=Descent)
 
     def settings(self) -> dict[str, Any]:
         return self.model_dump(exclude={"descent"})
+
+    @property
+    def validated(self) -> bool:
+        """Whether it has validation rows."""
+        return bool(self.held_out or self.noise or getattr(self, "validation", None))
 
 
 class Paper(_Dataset):
@@ -52,6 +57,7 @@ class Rows(_Dataset):
     source: Literal["rows"]
     rows: Annotated[list[Annotated[list[Number], Field(min_length=1)]], Field(min_length=1)]
     labels: list[Whole] | list[str] | None = None
+    noise: Positive | None = None
 
     @model_validator(mode="after")
     def _is_a_table(self) -> Self:
@@ -99,6 +105,7 @@ class File(_Dataset):
     source: Literal["file"]
     path: _ExistingFile
     validation: _ExistingFile | None = None
+    noise: Positive | None = None
     label: _Column | None = None
     ignore: list[_Column] = Field(default_factory=list)
     keep: list[_Column] = Field(default_factory=list)
@@ -113,12 +120,12 @@ class File(_Dataset):
 
 
 class Analyzed(File):
-    """The file of `implicit-bias analyze`, for which no validation rows are made up."""
+    """The file of `implicit-bias analyze`."""
 
     source: Literal["analyzed"]  # type: ignore[assignment]
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | {"source": "file", "noise": None}
+        return super().settings() | {"source": "file"}
 
 
 Dataset = Annotated[
