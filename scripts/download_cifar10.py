@@ -1,10 +1,11 @@
 from pathlib import Path
 
-from implicit_bias.network.download import download
+import pooch
 
 
 def main(outputs: list[Path], url: str, sha256: str) -> None:
     try:
-        download(url, sha256, outputs[0])
-    except ValueError as error:
-        raise ValueError(f"{error}. To use a local copy, set cifar10.data to its path.") from error
+        pooch.retrieve(url, sha256, outputs[0].name, outputs[0].parent)
+    except OSError as error:
+        advice = "To use a local copy, set cifar10.data to its path"
+        raise ValueError(f"cannot download {url}: {error}. {advice}") from error

@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 from implicit_bias.network import epochs as epochs_module
 from implicit_bias.network.epochs import Epochs, augmented
 from implicit_bias.network.models import ResNet
-from implicit_bias.network.recipe import Batches
+from implicit_bias.network.recipe import Batches, Recipe, draw
 from tests.network.tiny import RECIPE, Linear, noise
 
 
@@ -28,28 +28,28 @@ def padded_crops(pixels, batch, shift):
 @given(shift=st.integers(0, 6), epoch=st.integers(1, 4000))
 def test_augmentation_is_a_crop_of_the_padded_image(shift, epoch):
     pixels = noise(side=5).train[:, :4]
-    batch = next(map(Batches, *replace(RECIPE, shift=shift).batches(len(pixels), epoch)))
+    batch = next(map(Batches, *draw(RECIPE.but(shift=shift), len(pixels), epoch)))
     np.testing.assert_array_equal(
         jax.jit(augmented)(pixels, batch), padded_crops(pixels, batch, shift)
     )
 
 
 def test_an_epoch_draws_each_image_once_and_every_move():
-    recipe = replace(RECIPE, batch_size=256, shift=4)
-    batches = recipe.batches(50_000, 1)
+    recipe = RECIPE.but(batch_size=256, shift=4)
+    batches = draw(recipe, 50_000, 1)
     assert batches.image.shape == (195, 256)
     assert len(np.unique(batches.image)) == 195 * 256
     assert len(set(zip(batches.down.flat, batches.right.flat, strict=True))) == 81
     assert batches.mirrored.mean() == pytest.approx(0.5, abs=0.01)
-    assert (batches.image != recipe.batches(50_000, 2).image).mean() > 0.99
-    assert not np.any(replace(recipe, shift=0, flip=False).batches(50_000, 1)[1:])
+    assert (batches.image != draw(recipe, 50_000, 2).image).mean() > 0.99
+    assert not np.any(draw(recipe.but(shift=0, flip=False), 50_000, 1)[1:])
 
 
 @pytest.mark.parametrize("whole", [False, True])
 def test_epochs_are_heavy_ball_steps_on_the_mean_cross_entropy(whole, monkeypatch):
     monkeypatch.setattr(epochs_module, "_VALIDATION_BATCH", 2)  # The last batch is short.
     images = noise()
-    run = Epochs(Linear(), images, replace(RECIPE, precision="float32"), whole=whole)
+    run = Epochs(Linear(), images, RECIPE.but(precision="float32"), whole=whole)
     state = run.start()
     w = np.vstack([state["weights"]["last"][part] for part in ("kernel", "bias")], dtype=float)
     velocity = 0
@@ -62,7 +62,7 @@ def test_epochs_are_heavy_ball_steps_on_the_mean_cross_entropy(whole, monkeypatc
 
     for epoch in (1, 2, 3):
         seen = []
-        for batch in map(Batches, *RECIPE.batches(14, epoch)):
+        for batch in map(Batches, *draw(RECIPE, 14, epoch)):
             pixels = padded_crops(images.train, batch, 1)
             scores, gradient = scored(pixels, images.train_labels[batch.image])
             velocity = 0.8 * velocity + gradient
@@ -77,7 +77,7 @@ def test_the_path_of_a_gpu_follows_that_of_the_cpu():
     """Whole epochs in bfloat16, whose 8 bits round by 0.4% at a time, with float32 state."""
     rows = []
     for whole, precision in [(False, "float32"), (True, "bfloat16")]:
-        recipe = replace(RECIPE, learning_rate=0.01, precision=precision)
+        recipe = RECIPE.but(learning_rate=0.01, precision=precision)
         run = Epochs(ResNet(8), noise(side=8), recipe, whole=whole)
         state, row = run.advance(run.start(), 1)
         assert {each.dtype.name for each in jax.tree.leaves(state)} == {"float32"}
@@ -88,8 +88,9 @@ def test_the_path_of_a_gpu_follows_that_of_the_cpu():
 
 
 def test_float32_asks_for_all_its_bits_in_every_product():
-    run = Epochs(ResNet(8), noise(side=8), replace(RECIPE, precision="float32"), whole=False)
-    step = jax.jit(run._step).lower(run.shapes, *run._train, run._calls(1)[0]).as_text()
+    run = Epochs(ResNet(8), noise(side=8), RECIPE.but(precision="float32"), whole=False)
+    batch = next(map(Batches, *draw(RECIPE, 14, 1)))
+    step = run._steps.lower(run.shapes, *run._train, batch).as_text()
     products = re.findall(r"stablehlo\.(?:convolution|dot_general).*", step)
     assert len(products) > 20
     assert all("HIGHEST" in each for each in products)
@@ -124,11 +125,11 @@ def test_resnet_44_has_the_layers_of_its_name():
 )
 def test_a_bad_setting_is_named(change):
     with pytest.raises(ValueError, match=next(iter(change))):
-        Epochs(Linear(), noise(), replace(RECIPE, **change))
+        draw(Recipe(**dict(RECIPE) | change), 14, 1)
 
 
 def test_a_bad_model_is_refused():
     with pytest.raises(ValueError, match="depth"):
-        ResNet(45)
+        Epochs(ResNet(45), noise(), RECIPE)
     with pytest.raises(ValueError, match="3 classes"):
         Epochs(Linear(), replace(noise(), validation_labels=np.arange(5)), RECIPE)

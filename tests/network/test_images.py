@@ -9,8 +9,8 @@ import pytest
 from implicit_bias.network import cifar10
 from implicit_bias.network.cifar10 import read_cifar10
 from implicit_bias.network.digits import digits
-from implicit_bias.network.download import download
 from implicit_bias.network.images import Images
+from scripts.download_cifar10 import main as download
 from tests.network.binary import packed, write_folder
 
 
@@ -106,10 +106,10 @@ def test_a_download_is_kept_only_with_the_right_checksum(served, tmp_path, monke
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (url, content), target = served, tmp_path / "downloads/archive.tar.gz"
     target.parent.mkdir()
-    with pytest.raises(ValueError, match="checksum"):
-        download(url, hashlib.sha256(content[1:]).hexdigest(), target)
+    with pytest.raises(ValueError, match="SHA256 hash"):
+        download([target], url, hashlib.sha256(content[1:]).hexdigest())
     with pytest.raises(ValueError, match=r"cannot download.*404"):
-        download(f"{url}.absent", hashlib.sha256(content).hexdigest(), target)
+        download([target], f"{url}.absent", hashlib.sha256(content).hexdigest())
     assert not list(target.parent.iterdir())
-    download(url, hashlib.sha256(content).hexdigest(), target)
+    download([target], url, hashlib.sha256(content).hexdigest())
     assert [file.read_bytes() for file in target.parent.iterdir()] == [content]

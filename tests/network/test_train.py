@@ -9,7 +9,6 @@ import pytest
 from implicit_bias.network.checkpoint import Checkpoint
 from implicit_bias.network.epochs import Epochs
 from implicit_bias.network.history import MEASURES
-from implicit_bias.network.progress import Progress
 from implicit_bias.network.train import train
 from tests.network.tiny import RECIPE, Linear, noise
 
@@ -68,7 +67,7 @@ def test_dying_while_saving_loses_one_epoch(unbroken, tmp_path, trained, monkeyp
 
 def test_changed_settings_start_over_and_keep_the_old_run(unbroken, tmp_path, trained):
     numbers(2, checkpoints=tmp_path)
-    numbers(3, replace(RECIPE, learning_rate=0.05), checkpoints=tmp_path)
+    numbers(3, RECIPE.but(learning_rate=0.05), checkpoints=tmp_path)
     np.testing.assert_array_equal(numbers(3, checkpoints=tmp_path), unbroken[:3])
     assert trained == [1, 2, 1, 2, 3, 3]
 
@@ -93,7 +92,7 @@ def other_runs():
         "precision": "bfloat16",
     }
     assert changes.keys() == vars(RECIPE).keys()
-    yield from ((Linear(), images, replace(RECIPE, **{key: changes[key]})) for key in changes)
+    yield from ((Linear(), images, RECIPE.but(**{key: changes[key]})) for key in changes)
     yield from ((model, images, RECIPE) for model in (MODEL, Doubled()))
     others = [images.first(13, None), replace(images, mean=(99,))]
     others += [replace(images, train=noise(seed=1).train)]
@@ -158,18 +157,6 @@ def test_a_checkpoint_of_format_1_opens():
 
 def test_divergence_and_bad_epochs_are_refused():
     with pytest.raises(ValueError, match="diverged in epoch 1"):
-        numbers(2, replace(RECIPE, learning_rate=1e30))
+        numbers(2, RECIPE.but(learning_rate=1e30))
     with pytest.raises(ValueError, match="epochs"):
         numbers(0)
-
-
-def test_the_estimate_comes_early_and_leaves_out_compiling(caplog):
-    caplog.set_level("INFO", "implicit_bias")
-    clock = iter(range(500, 600))  # The first tick comes late, then one a second.
-    progress = Progress("mine", 46, lambda: next(clock))
-    for step in range(1, 34):
-        progress.tick(10 + step / 100)
-    assert caplog.messages == [
-        "mine: epoch 10.03 of 46, 100 s each, about 0:59:57 left",
-        "mine: epoch 10.33 of 46, 100 s each, about 0:59:27 left",
-    ]

@@ -1,20 +1,17 @@
 """The networks behind Figure 2, Table 1 and Corollary 8."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from implicit_bias.spec.types import Count, Number, Positive, Section, Seed, Share, Whole
+from implicit_bias.spec.network import Recipe, checked_depth
+from implicit_bias.spec.types import Count, Number, Section, Seed, Whole
 
 
-class _Training(Section):
+class _Training(Recipe):
     epochs: Count
     train_images: Count | None = None
-    batch_size: Count
-    learning_rate: Positive
-    momentum: Share
-    seed: Annotated[Seed, Field(lt=2**32)] = 0
 
     @model_validator(mode="after")
     def _fills_a_batch(self) -> Self:
@@ -30,16 +27,7 @@ class Network(_Training):
 class Cifar10(_Training):
     data: Path | None = None
     validation_images: Count | None = None
-    depth: Count
-    shift: Annotated[Whole, Field(ge=0, lt=32)]
-    flip: bool
-    precision: Literal["float32", "bfloat16"] | None = None
-
-    @model_validator(mode="after")
-    def _has_whole_stages(self) -> Self:
-        if self.depth < 8 or self.depth % 6 != 2:
-            raise ValueError(f"depth must be one of 8, 14, 20, …, not {self.depth}")
-        return self
+    depth: Annotated[Count, AfterValidator(checked_depth)]
 
     def settings(self) -> dict[str, Any]:
         """With a local copy's files as paths, which the cache knows by content."""

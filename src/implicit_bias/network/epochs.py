@@ -12,7 +12,8 @@ import numpy as np
 import optax
 
 from implicit_bias.network.images import Images
-from implicit_bias.network.recipe import Batches, Recipe
+from implicit_bias.network.recipe import Batches, draw
+from implicit_bias.spec.network import Recipe
 
 State = dict[str, Any]  # Trees of arrays under "weights", "velocity" and "statistics".
 
@@ -37,18 +38,9 @@ class Epochs:
             for i in range(0, len(images.validation), _VALIDATION_BATCH)
         ]
         self._key = jax.random.key(recipe.seed, impl="rbg")  # The default is slow to compile.
-        start = jax.jit(self._start).trace(self._key)
-        self.shapes = shapes = start.out_info
-        self._programs = {
-            "start": start.lower(),
-            "steps": jax.jit(self._epoch if self._whole else self._step, donate_argnums=0).lower(
-                shapes, *self._train, self._calls(1)[0]
-            ),
-        }
-        for pixels, labels in self._validation:
-            validate = jax.jit(self._validate).lower(shapes, pixels, labels)
-            self._programs[f"validate {len(labels)}"] = validate
-        self._compiled: dict[str, Any] = {}
+        self.shapes = jax.eval_shape(self._start, self._key)
+        self._steps = jax.jit(self._epoch if self._whole else self._step, donate_argnums=0)
+        self._scores = jax.jit(self._validate)
 
     def digest(self) -> str:
         """Of the images, their scaling, and the model's name and plain fields."""
@@ -61,40 +53,26 @@ class Epochs:
         return total.hexdigest()
 
     def start(self) -> State:
-        return self._programs["start"].compile()(self._key)
+        return jax.jit(self._start)(self._key)
 
     def advance(
-        self, state: State, epoch: int, tick: Callable[[float], None] = lambda share: None
+        self, state: State, epoch: int, tick: Callable[[float], object] = lambda share: None
     ) -> tuple[State, list[float]]:
         """The next state, which uses up this one, and the epoch's row of `history.MEASURES`.
 
-        `tick` hears what share of the epoch is done.
+        `tick` hears of each share of the epoch that gets done.
         """
-        self._compile()
-        calls, trained = self._calls(epoch), []
-        for done, batches in enumerate(calls, 1):
-            state, scores = self._compiled["steps"](state, *self._train, batches)
+        draws = draw(self._recipe, len(self._images.train), epoch)
+        calls, trained = [draws] if self._whole else list(map(Batches, *draws)), []
+        for batches in calls:
+            state, scores = self._steps(state, *self._train, batches)
             trained.append(np.asarray(scores))
-            tick(done / len(calls))
+            tick(1 / len(calls))
         last = np.array(state["weights"]["last"]["kernel"], float)
         return state, [np.sqrt(np.sum(last**2)), *_means(trained), *self.validate(state)]
 
     def validate(self, state: State) -> np.ndarray:
-        self._compile()
-        validated = [
-            self._compiled[f"validate {len(labels)}"](state, pixels, labels)
-            for pixels, labels in self._validation
-        ]
-        return _means(validated)
-
-    def _compile(self) -> None:
-        self._compiled = self._compiled or {
-            name: program.compile() for name, program in self._programs.items() if name != "start"
-        }
-
-    def _calls(self, epoch: int) -> list[Batches]:
-        batches = self._recipe.batches(len(self._images.train), epoch)
-        return [batches] if self._whole else list(map(Batches, *batches))
+        return _means([self._scores(state, *batch) for batch in self._validation])
 
     def _start(self, key: jax.Array) -> State:
         image = self._scaled(self._images.train[:1])

@@ -1,18 +1,10 @@
 """What `train` returns. Opening a stored history needs NumPy alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from implicit_bias.storage import Stored
-
-MEASURES = (
-    "last_layer_norm",
-    "train_loss",
-    "train_error_percent",
-    "validation_loss",
-    "validation_error_percent",
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,3 +20,6 @@ class History(Stored):
     @property
     def epoch(self) -> np.ndarray:
         return np.arange(1, len(self.train_loss) + 1)
+
+
+MEASURES = [field.name for field in fields(History) if field.name != "settings"]

@@ -10,6 +10,8 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
+from implicit_bias.spec.network import checked_depth
+
 
 class SmallNetwork(nn.Module):
     """Two convolutions, which take 8 × 8 pixels to 6 × 6 and then 2 × 2, and a linear layer."""
@@ -32,11 +34,6 @@ class ResNet(nn.Module):
     classes: int = 10
     dtype: Any = jnp.float32
 
-    def __post_init__(self) -> None:
-        if self.depth < 8 or self.depth % 6 != 2:
-            raise ValueError(f"depth must be one of 8, 14, 20, …, not {self.depth}")
-        super().__post_init__()
-
     @nn.compact
     def __call__(self, x: jax.Array, training: bool) -> jax.Array:
         def layer(x: jax.Array, name: str, width: int, size: int = 3, stride: int = 1) -> jax.Array:
@@ -56,7 +53,7 @@ class ResNet(nn.Module):
 
         x = nn.relu(layer(x, "stem", 16))
         for width in (16, 32, 64):
-            for block in range(self.depth // 6):
+            for block in range(checked_depth(self.depth) // 6):
                 name = f"width{width}_block{block}"
                 stride = 1 if x.shape[-1] == width else 2
                 skip = x if stride == 1 else layer(x, f"{name}_skip", width, 1, stride)

@@ -1,7 +1,6 @@
 """The training routine: epochs, checkpoints and progress."""
 
 import logging
-from dataclasses import asdict
 from numbers import Integral
 from pathlib import Path
 from time import monotonic
@@ -15,9 +14,9 @@ from implicit_bias.network.checkpoint import Checkpoint
 from implicit_bias.network.epochs import Epochs
 from implicit_bias.network.history import History
 from implicit_bias.network.images import Images
-from implicit_bias.network.progress import Progress
-from implicit_bias.network.recipe import Recipe
 from implicit_bias.network.resume import file_name, resume
+from implicit_bias.progress import bar
+from implicit_bias.spec.network import Recipe
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +38,7 @@ def train(
     if not isinstance(epochs, Integral) or epochs < 1:
         raise ValueError(f"epochs must be a positive whole number, not {epochs!r}")
     run = Epochs(model, images, recipe)
-    settings = asdict(recipe) | {
+    settings = dict(recipe) | {
         "images": images.name,
         "train_images": len(images.train),
         "validation_images": len(images.validation),
@@ -53,25 +52,16 @@ def train(
         f"{images.name}: {len(measures)} of {epochs} epochs done; "
         f"{run.precision} on {settings['device']}; checkpoint {path or checkpoints}"
     )
-
-    progress, saved = Progress(images.name, epochs), monotonic()
-
-    def tick(share: float) -> None:
-        progress.tick(len(measures) + share, _note(measures))
-
-    for epoch in range(len(measures) + 1, epochs + 1):
-        state, row = run.advance(state, epoch, tick)
-        if not np.isfinite(row).all():
-            raise ValueError(f"training diverged in epoch {epoch}: lower the learning_rate")
-        measures.append(row)
-        if checkpoints is not None and (epoch == epochs or monotonic() - saved >= save_every):
-            path = path or Path(checkpoints, file_name(recorded, measures[0]))
-            Checkpoint.of(flatten_dict(state, sep="/"), measures, recorded).replace(path)
-            saved = monotonic()
+    saved = monotonic()
+    with bar(initial=len(measures), total=epochs, unit="epoch", unit_scale=True) as progress:
+        for epoch in range(len(measures) + 1, epochs + 1):
+            state, row = run.advance(state, epoch, progress.update)
+            if not np.isfinite(row).all():
+                raise ValueError(f"training diverged in epoch {epoch}: lower the learning_rate")
+            measures.append(row)
+            progress.set_postfix(loss=row[1], validation_error=row[4], refresh=False)
+            if checkpoints is not None and (epoch == epochs or monotonic() - saved >= save_every):
+                path = path or Path(checkpoints, file_name(recorded, measures[0]))
+                Checkpoint.of(flatten_dict(state, sep="/"), measures, recorded).replace(path)
+                saved = monotonic()
     return History(*np.array(measures[:epochs]).T.copy(), settings=settings)
-
-
-def _note(measures: list) -> str:
-    if not measures:
-        return ""
-    return f"; training loss {measures[-1][1]:.3g}, validation error {measures[-1][4]:.3g}%"
