@@ -4,9 +4,10 @@ import pandas as pd
 
 from implicit_bias.datasets.dataset import Dataset
 from implicit_bias.descent.repeats import Repeats
-from implicit_bias.measure.paper import descent_curves, gap_curves, plane_numbers
+from implicit_bias.measure.paper import paper_curves, plane_numbers
 from implicit_bias.plots.paper import paper_figure
 from implicit_bias.plots.style import journal_style, save
+from implicit_bias.problem.objective import Objective
 from implicit_bias.theory.predict import predict
 
 
@@ -15,7 +16,7 @@ def main(outputs: list[Path], dataset: str, runs: dict[str, str]) -> None:
     w_hat = predict(data.X, data.y).w_hat
     loaded = {name: Repeats.load(path) for name, path in runs.items()}
     plane = plane_numbers(data, loaded, w_hat)
-    curves = pd.concat([descent_curves(data, loaded), gap_curves(data, loaded, w_hat)])
+    curves = paper_curves(Objective.of(data.X, data.y), loaded, w_hat)
     clock = "epochs" if any(run.settings["batch_size"] for run in loaded.values()) else "steps"
     with journal_style():
         save(paper_figure(plane, curves, clock), pd.concat([curves, plane]), outputs[0])

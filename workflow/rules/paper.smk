@@ -49,8 +49,7 @@ rule compare_with_paper:
         job(
             "compare_with_paper",
             settings={"published": published("curves")},
-            datasets={figure: paper_dataset(figure) for figure in CONFIG.paper},
-            runs={figure: paper_runs(figure) for figure in CONFIG.paper},
+            curves={figure: f"figures/{figure}.csv" for figure in CONFIG.paper},
         ),
     output:
         figure("comparison", "comparison", "The paper"),

@@ -1,4 +1,4 @@
-"""A run's five curves, each beside what the theory predicts."""
+"""A run's curves, each beside what the theory predicts."""
 
 import numpy as np
 import pandas as pd
@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 
 from implicit_bias.descent.run import Run
 from implicit_bias.measure import quantities
-from implicit_bias.problem.fold import classes_of, fold
-from implicit_bias.problem.losses import loss_named
-from implicit_bias.problem.rows import Problem
-from implicit_bias.theory.prediction import OPTIMIZERS, Prediction, effective_step
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from implicit_bias.theory.asymptote import Asymptote
+from implicit_bias.theory.prediction import Prediction
 
 LN10 = np.log(10)
 ROUNDING = np.finfo(float).eps  # A gap below this, relative to its scale, is reported as this.
@@ -24,6 +24,7 @@ def curves(
     X: ArrayLike,
     y: ArrayLike | None = None,
     *,
+    sample_weight: ArrayLike | None = None,
     X_validation: ArrayLike | None = None,
     y_validation: ArrayLike | None = None,
 ) -> pd.DataFrame:
@@ -31,136 +32,86 @@ def curves(
 
     Its columns are `curve`, `series`, `log10_t`, `value`, `log10_value` (which still holds where
     `value` underflows) and `stepped` (whether exact steps reached that time). The series are
-    "descent" and "theory", which is for the run's own step, momentum, batches and start. A run
-    that the theorem does not cover has "theory of plain GD" instead. Where the support does not
-    span the data, the direction also has "descent in the support's span", the part that the theory
-    predicts. Data that cannot be separated has no prediction: None gives the norm and the losses.
+    "descent" and "theory", or "theory of plain GD" for a run that the theorem does not cover.
+    Without a prediction, the table has the norm and the losses.
     """
     if not isinstance(run, Run) or not isinstance(prediction, Prediction | None):
         raise ValueError("curves takes the result of descend, then that of predict or None")
-    problem, loss = fold(X, y), loss_named(run.settings["loss"])
-    validation = _validation(X, y, X_validation, y_validation)
-    _check_same_data(run, prediction, problem, validation)
+    loss = run.settings["loss"]
+    objective, validation = Objective.of(X, y, loss, sample_weight), None
+    if X_validation is not None:
+        if (y is None) != (y_validation is None):
+            raise ValueError("give labels for both the training and validation rows, or neither")
+        columns = [list(each.columns) for each in (X, X_validation) if hasattr(each, "columns")]
+        if len(columns) == 2 and columns[0] != columns[1]:
+            raise ValueError("X_validation must have the columns of X, in the same order")
+        validation = Objective.of(X_validation, y_validation, loss, classes=objective.classes)
+    elif y_validation is not None:
+        raise ValueError("y_validation needs X_validation")
+    _check_same_data(run, prediction, objective, validation)
+    return curves_of(run, prediction, objective, validation)
 
+
+def curves_of(
+    run: Run, prediction: Prediction | None, objective: Objective, validation: Objective | None
+) -> pd.DataFrame:
     def measured(series: str, w: np.ndarray) -> Logs:
         logs = {("norm", series): _log(quantities.norm(w), np.finfo(float).tiny)}
         if prediction is not None:
-            logs["direction", series] = _log_direction_gap(w, prediction)
-            gap = quantities.margin_gap(w, prediction.w_hat, problem)
+            logs["direction", series] = _log(quantities.direction_gap(w, prediction.w_hat))
+            gap = quantities.margin_gap(w, prediction.w_hat, objective)
             logs["margin", series] = _log(gap, ROUNDING * prediction.margin)
         if validation is not None:
-            logs["validation_loss", series] = quantities.log_loss(w, validation, loss)
+            logs["validation_loss", series] = quantities.log_loss(w, validation)
         return logs
 
-    logs = measured("descent", run.w)
-    logs["loss", "descent"] = quantities.log_loss(run.w, problem, loss)
+    logs = measured("descent", run.w) | {("loss", "descent"): quantities.log_loss(run.w, objective)}
     if prediction is None:
         return _tidy(run, logs)
 
-    covered, log_t = _theorem_covers(run), run.log10_t * LN10
-    theory = "theory" if covered else "theory of plain GD"
-    step, offset = prediction.effective_step, prediction.w_tilde
-    if covered:
-        step, offset = _step_and_offset(run, prediction)
-    logs |= measured(theory, _predicted_path(prediction.levels, offset, log_t))
-    logs["loss", theory] = -2 * np.log(prediction.margin) - np.log(step) - log_t
-    if covered and not (prediction.spans_data or prediction.degenerate):
+    descent, log_t = Descent.recorded(run.settings), run.log10_t * LN10
+    theory = "theory of plain GD"
+    asymptote = Asymptote(prediction, prediction.effective_step, prediction.settings.get("w0"))
+    if descent.covered:
+        step = descent.effective_step(run.settings["step_size"], objective.total_weight)
+        theory, asymptote = "theory", Asymptote(prediction, step, run.settings.get("w0"))
+    logs |= measured(theory, asymptote.w(log_t)) | {("loss", theory): asymptote.log_loss(log_t)}
+    if descent.covered and not (prediction.spans_data or prediction.degenerate):
         within = quantities.flat(run.w) @ prediction.basis.T @ prediction.basis
-        logs["direction", "descent in the support's span"] = _log_direction_gap(within, prediction)
+        gap = quantities.direction_gap(within, prediction.w_hat)
+        logs["direction", "descent in the support's span"] = _log(gap)
     table = _tidy(run, logs)
-    # The theory's curves start once the support's predicted margins pass 1. Before that they
-    # mean nothing: the predicted w may even point away from ŵ.
-    transient = np.log10(np.e * prediction.alpha.max()) - np.log10(step)
-    early = table["series"].eq(theory) & (table["log10_t"] < transient)
+    early = table["series"].eq(theory) & (table["log10_t"] < asymptote.log_start / LN10)
     return table[~early].reset_index(drop=True)
 
 
-def _theorem_covers(run: Run) -> bool:
-    settings = run.settings
-    constant = settings["schedule"] in ("constant", {"name": "constant"})
-    tail = loss_named(settings["loss"]).TAIL
-    return settings["optimizer"] in OPTIMIZERS and constant and tail is not None
-
-
-def _step_and_offset(run: Run, prediction: Prediction) -> tuple[float, np.ndarray]:
-    """η' and w̃ under the run's settings, which need not be the prediction's."""
-    given = {name: run.settings[name] for name in ("step_size", "momentum", "batch_size")}
-    step = effective_step(**given, samples=len(prediction.alpha))
-    offset = prediction.w_tilde + prediction.w_hat * np.log(step / prediction.effective_step)
-    ours, theirs = (np.ravel(each.settings.get("w0") or 0.0) for each in (run, prediction))
-    if prediction.spans_data and (change := ours - theirs).any():
-        frozen = change - prediction.basis @ change @ prediction.basis
-        offset += frozen.reshape(offset.shape)
-    return step, offset
-
-
-def _predicted_path(levels: np.ndarray, offset: np.ndarray, log_t: np.ndarray) -> np.ndarray:
-    """ŵ₁ log t + ŵ₂ log log t + … + w̃. An iterated logarithm counts once it is positive."""
-    w, scale = offset, log_t
-    for level in levels:
-        w = w + np.multiply.outer(scale, level)
-        scale = np.log(np.maximum(scale, 1))
-    return w
-
-
-def _validation(
-    X: ArrayLike,
-    y: ArrayLike | None,
-    X_validation: ArrayLike | None,
-    y_validation: ArrayLike | None,
-) -> Problem | None:
-    if X_validation is None:
-        if y_validation is not None:
-            raise ValueError("y_validation needs X_validation")
-        return None
-    if (y is None) != (y_validation is None):
-        raise ValueError("give labels for both the training and the validation rows, or neither")
-    columns = [list(each.columns) for each in (X, X_validation) if hasattr(each, "columns")]
-    if len(columns) == 2 and columns[0] != columns[1]:
-        raise ValueError("X_validation must have the columns of X, in the same order")
-    return fold(X_validation, y_validation, classes_of(y))
-
-
 def _check_same_data(
-    run: Run, prediction: Prediction | None, problem: Problem, validation: Problem | None
+    run: Run, prediction: Prediction | None, objective: Objective, validation: Objective | None
 ) -> None:
-    shapes = {"the run": run.w.shape[1:], "X": problem.weight_shape}
+    shapes = {"the run": run.w.shape[1:], "X": objective.rows.weight_shape}
     if prediction is not None:
         shapes["the prediction"] = prediction.w_hat.shape
     if validation is not None:
-        shapes["X_validation"] = validation.weight_shape
+        shapes["X_validation"] = validation.rows.weight_shape
     if len(set(shapes.values())) > 1:
         raise ValueError(f"the arguments call for different weights, of the shapes {shapes}")
-    if prediction is not None and (
-        len(prediction.alpha) != len(problem.X)
-        or abs(problem.margins(prediction.w_hat).min() - 1) > _SAME_MARGIN
-    ):
+    if prediction is not None and abs(objective.margins(prediction.w_hat).min() - 1) > _SAME_MARGIN:
         raise ValueError("the prediction is for other data: give the X and y that predict had")
 
 
-def _log_direction_gap(w: np.ndarray, prediction: Prediction) -> np.ndarray:
-    return _log(quantities.direction_gap(w, prediction.w_hat), ROUNDING)
-
-
-def _log(values: np.ndarray, floor: float) -> np.ndarray:
+def _log(values: np.ndarray, floor: float = ROUNDING) -> np.ndarray:
     return np.log(np.maximum(values, floor))
 
 
+@np.errstate(over="ignore")
 def _tidy(run: Run, logs: Logs) -> pd.DataFrame:
-    last_step = np.inf if run.handover is None else np.log10(run.handover + 0.5)
-    order = ["norm", "direction", "margin", "loss", "validation_loss"]
-    with np.errstate(over="ignore"):
-        tables = [
-            pd.DataFrame(
-                {
-                    "curve": curve,
-                    "series": series,
-                    "log10_t": run.log10_t,
-                    "value": np.exp(logs[curve, series]),
-                    "log10_value": logs[curve, series] / LN10,
-                    "stepped": run.log10_t < last_step,
-                }
-            ).sort_values("log10_t")
-            for curve, series in sorted(logs, key=lambda key: order.index(key[0]))
-        ]
-    return pd.concat(tables, ignore_index=True)
+    order, by_time = (
+        ["norm", "direction", "margin", "loss", "validation_loss"],
+        run.log10_t.argsort(),
+    )
+    keys = sorted(logs, key=lambda key: order.index(key[0]))
+    values = np.concatenate([logs[key][by_time] for key in keys])
+    table = pd.DataFrame(np.repeat(keys, len(by_time), axis=0), columns=["curve", "series"])
+    table["log10_t"] = np.tile(run.log10_t[by_time], len(keys))
+    stepped = run.handover is None or table["log10_t"] < np.log10(run.handover + 0.5)
+    return table.assign(value=np.exp(values), log10_value=values / LN10, stepped=stepped)

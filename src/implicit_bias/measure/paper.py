@@ -6,8 +6,7 @@ import pandas as pd
 from implicit_bias.datasets.dataset import Dataset
 from implicit_bias.descent.repeats import Repeats
 from implicit_bias.measure import quantities
-from implicit_bias.problem.fold import classes_of, fold
-from implicit_bias.problem.losses import loss_named
+from implicit_bias.problem.objective import Objective
 
 TOLERANCE = 0.05  # Of a published value. They were read from the paper's drawings.
 
@@ -16,7 +15,7 @@ def plane_numbers(data: Dataset, runs: dict[str, Repeats], w_hat: np.ndarray) ->
     """Panel A: the points by class, and the normal of each separator, the first seed's."""
     if w_hat.shape != (2,):
         raise ValueError("the paper's figures need a dataset with two features and two classes")
-    positive = np.full(len(data.X), True) if data.y is None else data.y == classes_of(data.y)[1]
+    positive = np.full(len(data.X), True) if data.y is None else data.y == np.unique(data.y)[1]
     normals = {name: run.w[0, -1] for name, run in runs.items()} | {"max-margin": w_hat}
     x1, x2 = np.vstack([data.X, *normals.values()]).T
     return pd.DataFrame(
@@ -29,32 +28,25 @@ def plane_numbers(data: Dataset, runs: dict[str, Repeats], w_hat: np.ndarray) ->
     )
 
 
-def descent_curves(data: Dataset, runs: dict[str, Repeats]) -> pd.DataFrame:
-    """Panels B and C."""
-    problem = fold(data.X, data.y)
+def paper_curves(objective: Objective, runs: dict[str, Repeats], w_hat: np.ndarray) -> pd.DataFrame:
+    """Panels B to E: the mean over the seeds, with the lowest and the highest."""
     tables = []
     for name, run in runs.items():
-        loss = loss_named(run.settings["loss"])
-        norms = np.array([quantities.norm(w) for w in run.w])
-        losses = np.exp([quantities.log_loss(w, problem, loss) for w in run.w])
-        tables += [
-            _over_seeds(name, "norm_over_final", run, norms / norms[:, -1:]),
-            _over_seeds(name, "mean_loss", run, losses / len(data.X)),
-        ]
-    return pd.concat(tables, ignore_index=True)
-
-
-def gap_curves(data: Dataset, runs: dict[str, Repeats], w_hat: np.ndarray) -> pd.DataFrame:
-    """Panels D and E."""
-    problem = fold(data.X, data.y)
-    tables = []
-    for name, run in runs.items():
-        angles = np.array([quantities.angle_gap(w, w_hat) for w in run.w])
-        margins = np.array([quantities.margin_gap(w, w_hat, problem) for w in run.w])
-        tables += [
-            _over_seeds(name, "angle_gap", run, angles),
-            _over_seeds(name, "margin_gap", run, margins),
-        ]
+        w, descended = np.concatenate(run.w), objective.with_loss(run.settings["loss"])
+        norms = np.linalg.norm(run.w, axis=2)
+        measured = {
+            "norm_over_final": norms / norms[:, -1:],
+            "mean_loss": np.exp(quantities.log_loss(w, descended)) / objective.total_weight,
+            "angle_gap": quantities.direction_gap(w, w_hat) ** 2
+            / 2,  # 1 − cos, which would cancel.
+            "margin_gap": quantities.margin_gap(w, w_hat, objective),
+        }
+        for quantity, values in measured.items():
+            seeds = values.reshape(norms.shape)
+            band = {"value": seeds.mean(0), "lowest": seeds.min(0), "highest": seeds.max(0)}
+            tables.append(
+                pd.DataFrame({"curve": name, "quantity": quantity, "t": run.epochs} | band)
+            )
     return pd.concat(tables, ignore_index=True)
 
 
@@ -62,21 +54,9 @@ def comparison(published: pd.DataFrame, curves: dict[int, pd.DataFrame]) -> pd.D
     """Each published value beside ours, by figure number. Ours is missing where we did not run."""
     theirs = published.melt(["figure", "curve", "t"], var_name="quantity", value_name="published")
     ours = pd.concat(curves, names=["figure", None]).reset_index("figure")
-    table = theirs.merge(ours.rename(columns={"value": "ours"}), how="left")
+    ours = ours.drop(columns=["x1", "x2"]).rename(columns={"value": "ours"})
+    table = theirs.merge(ours, how="left")
     table["relative_difference"] = table["ours"] / table["published"] - 1
     within = (table["relative_difference"].abs() <= TOLERANCE).astype("boolean")
     table["within_5_percent"] = within.mask(table["ours"].isna())
     return table
-
-
-def _over_seeds(curve: str, quantity: str, run: Repeats, values: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "curve": curve,
-            "quantity": quantity,
-            "t": run.epochs,
-            "value": values.mean(axis=0),
-            "lowest": values.min(axis=0),
-            "highest": values.max(axis=0),
-        }
-    )

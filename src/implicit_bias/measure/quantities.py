@@ -1,12 +1,10 @@
 """What is measured on iterates. Each function takes a stack of weights and gives a value each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from implicit_bias.measure import stacks
-from implicit_bias.problem.losses import Loss, log_total
-from implicit_bias.problem.rows import Problem
+from implicit_bias.problem.objective import Objective
 
 _BLOCK = 4_000_000  # Margins that are held at once.
 
@@ -29,25 +27,27 @@ def direction_gap(w: np.ndarray, w_hat: np.ndarray) -> np.ndarray:
     return norm(unit(w) - unit(w_hat[None]))
 
 
-def angle_gap(w: np.ndarray, w_hat: np.ndarray) -> np.ndarray:
-    """1 − cos(w, ŵ), without the cancellation."""
-    return direction_gap(w, w_hat) ** 2 / 2
-
-
-def margin_gap(w: np.ndarray, w_hat: np.ndarray, problem: Problem) -> np.ndarray:
+def margin_gap(w: np.ndarray, w_hat: np.ndarray, objective: Objective) -> np.ndarray:
     """1/‖ŵ‖ − min xₙ·w/‖w‖."""
-    smallest = [each.min() for each in margins(unit(w), problem)]
-    return 1 / np.linalg.norm(w_hat) - np.array(smallest)
+    smallest = of_margins(lambda u: u.min(axis=(1, 2)), unit(w).reshape(w.shape), objective)
+    return 1 / np.linalg.norm(w_hat) - smallest
 
 
-def log_loss(w: np.ndarray, problem: Problem, loss: Loss) -> np.ndarray:
+def log_loss(w: np.ndarray, objective: Objective) -> np.ndarray:
     """log L, with L summed over the samples."""
-    return np.array([log_total(loss, each) for each in margins(w, problem)])
+    return of_margins(objective.log_total, w, objective)
 
 
-def margins(w: np.ndarray, problem: Problem) -> Iterator[np.ndarray]:
-    """Those of each iterate. A block of iterates shares one pass over the rows."""
-    count = max(_BLOCK // (len(problem.X) * problem.rivals), 1)
-    for start in range(0, len(w), count):
-        block = stacks.margins(problem, flat(w[start : start + count]))
-        yield from block.reshape(len(block), -1, problem.rivals)
+def error(w: np.ndarray, objective: Objective) -> np.ndarray:
+    """The share of the samples, by weight, that are wrong or tied."""
+    weights = objective.sample_weight
+    return of_margins(
+        lambda u: np.average(np.heaviside(-u.min(axis=2), 1), 1, weights), w, objective
+    )
+
+
+def of_margins(function: Callable, w: np.ndarray, objective: Objective) -> np.ndarray:
+    """Apply a function to the margins, a block of iterates for each pass over the rows."""
+    count = max(_BLOCK // (len(objective.X) * objective.rivals), 1)
+    blocks = (w[start : start + count] for start in range(0, len(w), count))
+    return np.concatenate([function(objective.margins(block)) for block in blocks])

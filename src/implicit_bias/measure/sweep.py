@@ -12,9 +12,7 @@ from implicit_bias.descent.plan import Plan
 from implicit_bias.descent.run import Run
 from implicit_bias.descent.times import nearest_steps
 from implicit_bias.measure import quantities
-from implicit_bias.problem.fold import classes_of, fold
-from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Problem
+from implicit_bias.problem.objective import Objective
 
 Columns = dict[str, np.ndarray]
 
@@ -54,9 +52,14 @@ def sweep_steps(
         )
     given = np.array(steps, dtype=float)
     sizes, scales = (given * default, given) if relative else (given, given / default)
-    validation = None
+    objective, validation = Objective.of(data.X, data.y, settings.get("loss", "logistic")), None
     if data.X_validation is not None:
-        validation = fold(data.X_validation, data.y_validation, classes_of(data.y))
+        validation = Objective.of(
+            data.X_validation,
+            data.y_validation,
+            settings.get("loss", "logistic"),
+            classes=objective.classes,
+        )
 
     status, measured = [], []
     together = max(1, _HELD // (len(times) * w_hat.size))
@@ -65,7 +68,7 @@ def sweep_steps(
         for run in descend_each(data.X, data.y, step_sizes=batch, log10_t=times, **settings):
             w = run.w if isinstance(run, Run) else np.full((1, *w_hat.shape), np.nan)
             status.append(_status(run))
-            columns = _measured(w, w_hat, plan.problem, validation, plan.loss)
+            columns = _measured(w, w_hat, objective, validation)
             measured.append({"log10_t": times[-len(w) :], **columns})
     rows = [len(each["log10_t"]) for each in measured]
     return {
@@ -84,18 +87,17 @@ def _status(outcome: Outcome) -> str:
 
 @np.errstate(over="ignore", invalid="ignore")  # NaN weights give NaN, and a loss may be infinite.
 def _measured(
-    w: np.ndarray, w_hat: np.ndarray, problem: Problem, validation: Problem | None, loss: Loss
+    w: np.ndarray, w_hat: np.ndarray, objective: Objective, validation: Objective | None
 ) -> Columns:
-    log_loss = quantities.log_loss(w, problem, loss)
+    log_loss = quantities.log_loss(w, objective)
     validation_loss = validation_error = np.full(len(w), np.nan)
     if validation is not None:
-        validation_loss = np.exp(quantities.log_loss(w, validation, loss))
-        worst = np.array([each.min(axis=1) for each in quantities.margins(w, validation)])
-        validation_error = np.heaviside(-worst, 1).mean(axis=1)
+        validation_loss = np.exp(quantities.log_loss(w, validation))
+        validation_error = quantities.error(w, validation)
     return {
         "norm": quantities.norm(w),
         "direction_gap": quantities.direction_gap(w, w_hat),
-        "margin_gap": quantities.margin_gap(w, w_hat, problem),
+        "margin_gap": quantities.margin_gap(w, w_hat, objective),
         "train_loss": np.exp(log_loss),
         "log10_train_loss": log_loss / np.log(10),
         "validation_loss": validation_loss,

@@ -56,6 +56,11 @@ def exponent_axis(ax: Axes, lowest: float, highest: float, ticks: int = 8) -> No
         _tower_ticks(ax.yaxis, shown, ticks + 3)
 
 
+def decades(axis: Axis, count: int) -> None:
+    """Ticks for one of Matplotlib's own logarithmic axes: at most `count` powers of ten."""
+    axis.set(major_locator=LogLocator(numticks=count), minor_locator=NullLocator())
+
+
 def _even_ticks(axis: Axis, count: int) -> None:
     axis.set_major_locator(MaxNLocator(count, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(power_of_ten))

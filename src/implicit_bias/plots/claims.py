@@ -7,11 +7,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from implicit_bias.plots.axes import power_of_ten, time_axis
-from implicit_bias.plots.style import COLOURS, DASHES, GREY, THEORY, VERMILION, new_figure
+from implicit_bias.plots.style import (
+    COLOURS,
+    DASHES,
+    GREY,
+    THEORY,
+    VERMILION,
+    legend_below,
+    new_figure,
+)
 
 Line = dict[str, Any]  # As `measure.claims.lines` writes it.
 
@@ -40,9 +47,7 @@ def group_figure(lines: list[Line], datasets: list[str]) -> Figure:
         ax = figure.add_subplot(rows, _COLUMNS, place)
         ax.set_title(f"{id}\n{check}", fontsize=8.5, parse_math=False)
         (_dataset_panel if id == "genericity" else _time_panel)(ax, panels[id, check], datasets)
-    figure.legend(
-        handles=handles, loc="outside lower center", ncols=min(len(handles), _LEGEND_COLUMNS)
-    )
+    legend_below(figure, handles, ncols=_LEGEND_COLUMNS)
     return figure
 
 
@@ -112,16 +117,11 @@ def _style(index: int, loss: str) -> dict[str, Any]:
     return {"color": COLOURS[place], "linestyle": DASHES[turn % len(DASHES)], **weight}
 
 
-def _legend(lines: list[Line], datasets: list[str]) -> list[Line2D]:
+def _legend(lines: list[Line], datasets: list[str]) -> dict[str, dict[str, Any]]:
     shown = {line["dataset"] for line in lines if line["id"] != "genericity"}
-    handles = [
-        Line2D([], [], label=name, **_style(index, "logistic"))
-        for index, name in enumerate(datasets)
-        if name in shown
-    ]
+    entries = {name: _style(datasets.index(name), "logistic") for name in datasets if name in shown}
     for loss in sorted({line["loss"] for line in lines} - {"logistic"}):
-        style: dict[str, Any] = _style(0, loss) | {"color": GREY}
-        handles.append(Line2D([], [], label=f"{loss} loss", **style))
+        entries[f"{loss} loss"] = _style(0, loss) | {"color": GREY}
     if any(line["passed"] is False for line in lines):
-        handles.append(Line2D([], [], label="failed", color=GREY, marker="x"))
-    return [*handles, Line2D([], [], label="prediction", **THEORY)]
+        entries["failed"] = {"color": GREY, "marker": "x"}
+    return entries | {"prediction": THEORY}

@@ -3,14 +3,13 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
 
 from implicit_bias.measure.paper import TOLERANCE
+from implicit_bias.plots.axes import decades
 from implicit_bias.plots.paper import curve_name
-from implicit_bias.plots.style import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, new_figure
+from implicit_bias.plots.style import band, new_figure
 
 _QUANTITIES = {"norm_over_final": r"$\|w(t)\|$ over its final value", "mean_loss": "mean loss"}
-_MARKS = list(zip([BLUE, VERMILION, SKY, ORANGE, GREEN, PURPLE], "osv^DP", strict=True))
 
 
 def comparison_figure(table: pd.DataFrame) -> Figure:
@@ -35,22 +34,16 @@ def difference_panel(ax: Axes, table: pd.DataFrame) -> None:
     ax.axhspan(-100 * TOLERANCE, 100 * TOLERANCE, color="0.92", linewidth=0)
     ax.axhline(0, color="black", linewidth=0.5)
     groups = table.groupby(["figure", "curve"], sort=False)
-    for ((number, curve), rows), (colour, marker) in zip(groups, _MARKS, strict=False):
-        ours, lowest, highest = (
-            100 * (rows[column] / rows["published"] - 1) for column in ["ours", "lowest", "highest"]
-        )
-        label = f"Figure {number}, {curve_name(curve)}"
-        ax.plot(
-            rows["t"], ours, color=colour, marker=marker, markersize=3, linewidth=0.9, label=label
-        )
-        ax.fill_between(rows["t"], lowest, highest, color=colour, alpha=0.15, linewidth=0)
+    for index, ((number, curve), rows) in enumerate(groups):
+        percent = 100 * (rows[["ours", "lowest", "highest"]].div(rows["published"], axis=0) - 1)
+        line = {"color": f"C{index}", "marker": "osv^DP"[index % 6], "ms": 3, "linewidth": 0.9}
+        band(ax, rows["t"], percent, "ours", label=f"Figure {number}, {curve_name(curve)}", **line)
     ax.set_xscale("log")
-    ax.xaxis.set_major_locator(LogLocator(numticks=10))
-    ax.xaxis.set_minor_locator(NullLocator())
+    decades(ax.xaxis, 10)
 
 
 def side_by_side_panel(ax: Axes, table: pd.DataFrame) -> None:
-    ax.plot(table["t"], table["ours"], color=BLUE, marker="o", markersize=3, label="ours")
+    ax.plot(table["t"], table["ours"], marker="o", markersize=3, label="ours")
     ax.plot(table["t"], table["published"], "x", color="black", markersize=5, label="published")
     ax.set_yscale("log")
-    ax.yaxis.set_minor_locator(NullLocator())
+    ax.minorticks_off()

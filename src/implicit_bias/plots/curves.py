@@ -1,6 +1,7 @@
 """The five curves of a run, from the table that `measure.curves` makes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from implicit_bias.plots.axes import LONG, exponent_axis, time_axis
-from implicit_bias.plots.style import BLUE, GREY, ORANGE, THEORY, new_figure
+from implicit_bias.plots.style import BLUE, GREY, ORANGE, THEORY, journal_style, new_figure, save
 
 _QUANTITIES = {
     "norm": r"norm $\|w\|$",
@@ -37,8 +38,18 @@ def plot(curves: pd.DataFrame, axes: Axes | Sequence[Axes] | np.ndarray | None =
         raise ValueError(f"the table has {len(groups)} curves, but there are {len(panels)} axes")
     for ax, group in zip(panels, groups, strict=False):
         curve_panel(ax, group, ticks=5)
-        ax.legend(fontsize="small")
     return panels[0].get_figure(root=True)
+
+
+def save_curves(table: pd.DataFrame, folder: Path, title: str) -> list[Path]:
+    """Write each curve's figure and numbers under its name, and return the files."""
+    with journal_style():
+        groups = table.groupby("curve", sort=False)
+        return [
+            path
+            for name, rows in groups
+            for path in save(curve_figure(rows, title), rows, folder / name)
+        ]
 
 
 def curve_figure(rows: pd.DataFrame, title: str) -> Figure:
@@ -75,4 +86,4 @@ def curve_panel(ax: Axes, rows: pd.DataFrame, ticks: int = 8) -> None:
         ax.set_ylim(0, 1.08 * 10**highest)
     else:
         exponent_axis(ax, lowest, highest)
-    ax.legend()
+    ax.legend(fontsize="small")

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
 
-from implicit_bias.plots.style import THEORY, line_style, new_figure
+from implicit_bias.plots.axes import decades
+from implicit_bias.plots.style import THEORY, band, line_style, new_figure
 
 _PANELS = {
     "B": ("norm_over_final", "normalised norm", "linear"),
@@ -72,16 +72,11 @@ def _separators(ax: Axes, normals: pd.DataFrame) -> None:
 def curves_panel(ax: Axes, curves: pd.DataFrame, scale: str) -> None:
     """Each run's mean over its seeds, with the band from the lowest to the highest."""
     for index, (_, rows) in enumerate(curves.groupby("curve", sort=False)):
-        style = line_style(index)
-        ax.plot(rows["t"], rows["value"], **style)
-        ax.fill_between(
-            rows["t"], rows["lowest"], rows["highest"], color=style["color"], alpha=0.2, linewidth=0
-        )
+        band(ax, rows["t"], rows, "value", **line_style(index))
     ax.set(xscale="log", yscale=scale, xlim=(1, curves["t"].max()))
     ax.set_xticks(10.0 ** np.arange(0, np.log10(curves["t"].max()) + 1e-9, 2))
-    ax.xaxis.set_minor_locator(NullLocator())
+    ax.minorticks_off()
     if scale == "log":
         low, high = np.log10(ax.get_ylim())
         ax.set_ylim(bottom=10 ** min(low, np.floor(high) - 1))  # At least two ticks.
-        ax.yaxis.set_major_locator(LogLocator(numticks=6))
-        ax.yaxis.set_minor_locator(NullLocator())
+        decades(ax.yaxis, 6)

@@ -7,7 +7,9 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.style
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 
 WIDTH = 6.0  # JMLR's text width, in inches.
@@ -55,9 +57,22 @@ def line_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
-def save(figure: Figure, numbers: pd.DataFrame, path: Path) -> None:
+def legend_below(figure: Figure, entries: dict[str, dict[str, Any]], **options: Any) -> None:
+    """One legend for all panels, from each label's line properties."""
+    handles = [Line2D([], [], label=label, **line) for label, line in entries.items()]
+    figure.legend(handles=handles, loc="outside lower center", columnspacing=1.2, **options)
+
+
+def band(ax: Axes, x: pd.Series, rows: pd.DataFrame, middle: str, **line: Any) -> None:
+    """The column `middle` as a line, in a band from "lowest" to "highest"."""
+    ax.plot(x, rows[middle], **line)
+    ax.fill_between(x, rows["lowest"], rows["highest"], color=line["color"], alpha=0.2, lw=0)
+
+
+def save(figure: Figure, numbers: pd.DataFrame, path: Path) -> list[Path]:
     """Write the PDF, the PNG and the CSV of this name. Call it inside `journal_style`."""
     figure.savefig(path.with_suffix(".png"))
     figure.set_layout_engine(None)  # The PDF keeps that layout.
     figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
     numbers.to_csv(path.with_suffix(".csv"), index=False)
+    return [path.with_suffix(suffix) for suffix in (".pdf", ".png", ".csv")]

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullLocator
 
 from implicit_bias.measure.sweep_table import FAILURES
-from implicit_bias.plots.axes import exponent_axis, power_of_ten, time_axis
-from implicit_bias.plots.style import GREY, line_style, new_figure
+from implicit_bias.plots.axes import decades, exponent_axis, power_of_ten, time_axis
+from implicit_bias.plots.style import GREY, band, legend_below, line_style, new_figure
 
 _QUANTITIES = {
     "norm": r"norm $\|w\|$",
@@ -23,7 +21,13 @@ _QUANTITIES = {
 _COLUMNS = len(_QUANTITIES)
 _STEPS = {"step_size": r"step size $\eta$", "step_scale": "step size / default"}
 _BAND = ["median", "lowest", "highest"]
-_CROSS: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 3.5, "mew": 0.8}
+_CROSS: dict[str, Any] = {
+    "marker": "x",
+    "linestyle": "",
+    "markersize": 3.5,
+    "mew": 0.8,
+    "clip_on": False,
+}
 _MARKED = 25  # Up to this many step sizes, each gets a dot.
 
 
@@ -37,12 +41,11 @@ def step_size_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
         ax.set_xscale("log")
         failing = list(rows.loc[_failed(rows) > 0, "optimizer"].unique())
         for name, line in rows.groupby("optimizer", sort=False):
-            _band(ax, line[step], line, styles[name] | dots)
+            band(ax, line[step], line, "median", linewidth=1.1, **styles[name], **dots)
             if name in failing:
                 steps = line.loc[_failed(line) > 0, step]
                 _crosses(ax, steps, failing.index(name), styles[name]["color"])
-        ax.xaxis.set_major_locator(LogLocator(numticks=4))
-        ax.xaxis.set_minor_locator(NullLocator())
+        decades(ax.xaxis, 4)
         low, high = np.log10(bands[step].agg(["min", "max"]))
         if np.floor(high) - np.ceil(low) < 1:  # Fewer than two ticks.
             low, high = np.floor(low), np.floor(high) + 1
@@ -51,7 +54,7 @@ def step_size_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
         _value_axis(ax, rows, room=0.09 * len(failing))
     horizon = bands["log10_t"].max()
     time = power_of_ten(horizon) if horizon == round(horizon) else f"$10^{{{horizon:.3g}}}$"
-    _finish(figure, f"{title}, after {time} steps", list(styles.items()), bands, ncols=3)
+    _finish(figure, f"{title}, after {time} steps", styles, bands, ncols=3)
     return figure
 
 
@@ -64,15 +67,15 @@ def time_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
     for ax, rows in panels:
         for lane, (size, colour) in enumerate(zip(steps, colours, strict=True)):
             line = rows[rows[step] == size].sort_values("log10_t")
-            _band(ax, line["log10_t"], line, {"color": colour})
+            band(ax, line["log10_t"], line, "median", linewidth=1.1, color=colour)
             if _failed(line).any() and ax in figure.axes[_COLUMNS - 1 :: _COLUMNS]:
                 # Beside the row, since the time at which it happened is not known.
-                ax.plot(1.1, 0.9 - 0.12 * lane, color=colour, **_CROSS, **_outside(ax.transAxes))
+                ax.plot(1.1, 0.9 - 0.12 * lane, color=colour, transform=ax.transAxes, **_CROSS)
         time_axis(ax, max(bands["log10_t"].max(), 1), ticks=3)
         ax.set_xlabel(ax.get_xlabel().replace(" (", "\n("))  # To fit a narrow panel.
         _value_axis(ax, rows)
-    entries = [(f"{size:.3g}", {"color": c}) for size, c in zip(steps, colours, strict=True)]
-    _finish(figure, title, entries, bands, ncols=6, title_fontsize=8, title=_STEPS[step])
+    entries = {f"{size:.3g}": {"color": c} for size, c in zip(steps, colours, strict=True)}
+    _finish(figure, title, entries, bands, ncols=6, title_fontsize="small", title=_STEPS[step])
     return figure
 
 
@@ -106,19 +109,10 @@ def _facets(
     ]
 
 
-def _band(ax: Axes, x: pd.Series, rows: pd.DataFrame, style: dict[str, Any]) -> None:
-    ax.plot(x, rows["median"], linewidth=1.1, **style)
-    ax.fill_between(x, rows["lowest"], rows["highest"], color=style["color"], alpha=0.25, lw=0)
-
-
 def _crosses(ax: Axes, x: pd.Series, lane: int, colour: str) -> None:
     """Marks along the top edge, in a lane for each optimizer."""
     top = np.full(len(x), 1 - 0.06 * lane)
-    ax.plot(x, top, color=colour, **_CROSS, **_outside(ax.get_xaxis_transform()))
-
-
-def _outside(transform: Any) -> dict[str, Any]:
-    return {"transform": transform, "clip_on": False}
+    ax.plot(x, top, color=colour, transform=ax.get_xaxis_transform(), **_CROSS)
 
 
 def _value_axis(ax: Axes, rows: pd.DataFrame, room: float = 0) -> None:
@@ -137,12 +131,11 @@ def _value_axis(ax: Axes, rows: pd.DataFrame, room: float = 0) -> None:
 
 
 def _finish(
-    figure: Figure, heading: str, entries: list[tuple[str, Any]], bands: pd.DataFrame, **legend: Any
+    figure: Figure, heading: str, entries: dict, bands: pd.DataFrame, **legend: Any
 ) -> None:
     for ax in figure.axes[:-_COLUMNS]:
         ax.set_xlabel("")
     if failures := " or ".join(status for status in FAILURES if bands[status].any()):
-        entries = [*entries, (failures, {"color": "black", **_CROSS})]
-    handles = [Line2D([], [], label=label, **style) for label, style in entries]
-    figure.legend(handles=handles, loc="outside lower center", columnspacing=1.2, **legend)
-    figure.suptitle(heading, fontsize=9, x=0.01, ha="left")
+        entries = entries | {failures: {"color": "black", **_CROSS}}
+    legend_below(figure, entries, **legend)
+    figure.suptitle(heading, fontsize="medium", x=0.01, ha="left")
