@@ -16,7 +16,7 @@ from implicit_bias.descent.batch import descend_each
 from implicit_bias.descent.divergence import DivergedError
 from implicit_bias.descent.span import in_span
 from implicit_bias.descent.times import nearest_steps, times_up_to
-from implicit_bias.problem.rows import TwoClass
+from implicit_bias.problem.objective import Objective
 from tests.descent.reference import gradient, heavy_ball, three_classes, two_classes
 
 X = two_classes()
@@ -63,7 +63,7 @@ def test_wide_data_reaches_far_times_in_its_span(optimizer):
 def test_the_span_keeps_short_rows_and_invents_no_direction():
     first, second, third = two_classes(3, 50)
     rows = np.array([first, -first, second, first + second, 1e-20 * third, 0 * third])
-    reduced, inside, back = in_span(TwoClass(rows), np.zeros(50))
+    reduced, inside, back = in_span(Objective.of(rows), np.zeros(50))
     assert reduced.X.shape == (6, 3)
     assert_allclose(back(inside + reduced.X), rows, rtol=1e-10)
 
@@ -139,29 +139,30 @@ def test_a_factory_is_not_recorded_as_the_built_in_of_its_name():
         ({"log10_t": 30, "loss": "polynomial"}, "polynomial loss needs every step"),
         ({"optimizer": "flow", "exact": True}, "flow takes no steps"),
         ({"optimizer": "flow", "batch_size": 2}, "flow takes no steps"),
-        ({"optimizer": "adma"}, "unknown optimizer 'adma'.*adam"),
-        ({"optimizer": 3}, "optimizer must be"),
+        ({"optimizer": "adma"}, "unknown name 'adma'.*adam"),
+        ({"optimizer": 3}, "optimizer: "),
+        ({"optimizer": (3,)}, "optimizer must be"),
         ({"optimizer": "optax:adma"}, "cannot import 'optax:adma'"),
         ({"optimizer": "math:sqrt"}, "not an optax transformation"),
         ({"optimizer": optax.sgd(0.1), "step_size": 0.1}, "its own step size"),
         ({"optimizer": optax.scale_by_adam}, "'b1' first, not a step size"),
         ({"optimizer": optax.sgd(0.1), "options": {"a": 1}}, "no options"),
         ({"optimizer": "optax:sgd", "options": {"epz": 1}}, "epz"),
-        ({"optimizer": "adam", "options": {"epz": 1}}, "no option 'epz'"),
-        ({"optimizer": "adam", "options": {"name": 1}}, "no option 'name'"),
+        ({"optimizer": "adam", "options": {"epz": 1}}, "unknown name 'epz'"),
+        ({"optimizer": "adam", "options": {"name": 1}}, "unknown name 'name'"),
         ({"optimizer": "adam", "options": {"eps": -1}}, "eps must be"),
         ({"optimizer": "adam", "options": {"b2": 1}}, "b2 must be"),
-        ({"optimizer": "adam", "options": {"eps": [0]}}, "must be a number"),
+        ({"optimizer": "adam", "options": {"eps": [0]}}, "should be a number"),
         ({"optimizer": "adam", "momentum": 0.5}, "momentum"),
-        ({"schedule": "cosine"}, "unknown schedule"),
+        ({"schedule": "cosine"}, "schedule: unknown name"),
         ({"schedule": {"name": "power", "exponnt": 1}}, "exponnt"),
         ({"schedule": {"name": "power", "delay": 0}}, "delay"),
         ({"schedule": lambda t: 1 / t}, "inf at t = 0"),
         ({"schedule": lambda t: 5.0 - t}, "-1.0 at t = 6"),
         ({"schedule": lambda: 1}, "a number for t"),
         ({"schedule": lambda t: [1.0, 0.5][t]}, "a number for t"),
-        ({"step_size": optax.constant_schedule(0.1)}, "goes in `schedule`"),
-        ({"optimizer": "sgd"}, "with a batch_size"),
+        ({"step_size": optax.constant_schedule(0.1)}, "step_size"),
+        ({"optimizer": "sgd"}, "with a batch size"),
         ({"batch_size": True}, "batch_size"),
         ({"log10_t": None}, "it is None"),
         ({"seed": -1}, "seed"),

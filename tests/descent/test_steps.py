@@ -14,8 +14,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import implicit_bias as ib
 from implicit_bias.descent import loop
 from implicit_bias.descent.steps import Stepper
-from implicit_bias.problem.losses import logistic
-from implicit_bias.problem.rows import TwoClass
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
 from tests.descent.reference import (
     SLOPES,
     every_step,
@@ -78,7 +78,8 @@ def test_softmax_matches_a_numpy_loop(features, batch_size):
 
 
 def stepper(rows=X, step_size=0.01, **settings):
-    return Stepper(TwoClass(rows), logistic, step_size=step_size, w0=np.zeros(2), **settings)
+    descent = Descent.of(optimizer="momentum", **{"momentum": 0} | settings)
+    return Stepper(Objective.of(rows), descent, step_size, np.zeros(2))
 
 
 @given(st.lists(st.integers(0, 60_000), max_size=8), st.sampled_from([None, 3]))
@@ -150,7 +151,7 @@ def test_short_runs_are_silent(capfd):
 
 def test_a_long_run_shows_progress_and_stops_on_ctrl_c():
     code = (
-        "import signal, implicit_bias as ib;"
+        "import signal, sys, implicit_bias as ib; sys.stderr.isatty = lambda: True;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"  # A background job ignores it.
         "ib.descend([[1, 2], [1, -1]], log10_t=[11], optimizer='adam')"
     )

@@ -1,30 +1,19 @@
 """Run an optimizer and keep its iterates at chosen times."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from implicit_bias.descent.batch import descend_each
+from implicit_bias.descent.batch import checked, run_each
 from implicit_bias.descent.run import Run
-from implicit_bias.descent.schedules import ScheduleChoice
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import keywords_of
 
 
+@keywords_of(Descent)
 def descend(
-    X: ArrayLike,
-    y: ArrayLike | None = None,
-    *,
-    log10_t: ArrayLike,
-    loss: str = "logistic",
-    optimizer: Any = "gd",
-    step_size: float | None = None,
-    momentum: float | None = None,
-    options: Mapping[str, Any] | None = None,
-    schedule: ScheduleChoice | None = None,
-    w0: ArrayLike | None = None,
-    batch_size: int | None = None,
-    seed: int = 0,
-    exact: bool = False,
+    X: ArrayLike, y: ArrayLike | None = None, *, log10_t: ArrayLike, **settings: Any
 ) -> Run:
     """Descend the summed loss; `run.w[i]` is the iterate after 10^`log10_t[i]` steps.
 
@@ -49,21 +38,11 @@ def descend(
     Raises:
         DivergedError: The step is too large. Like all bad input, it is a `ValueError`.
     """
-    (outcome,) = descend_each(
-        X,
-        y,
-        log10_t=log10_t,
-        loss=loss,
-        optimizer=optimizer,
-        step_sizes=[step_size],
-        momentum=momentum,
-        options=options,
-        schedule=schedule,
-        w0=w0,
-        batch_size=batch_size,
-        seed=seed,
-        exact=exact,
-    )
+    return run_descent(*checked(X, y, **settings), log10_t)
+
+
+def run_descent(objective: Objective, descent: Descent, log10_t: ArrayLike) -> Run:
+    (outcome,) = run_each(objective, descent, log10_t, [descent.step_size])
     if not isinstance(outcome, Run):
         raise outcome
     return outcome

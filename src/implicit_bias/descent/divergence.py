@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Problem
+from implicit_bias.problem.objective import Objective
 
 LARGEST = 1e150  # Of a weight or a gradient's entry: its square must fit a double.
 _GROWTH = 1e6
@@ -25,13 +24,13 @@ class UnreachableError(ValueError):
     """The run is too long to step, and the log-time engine cannot follow it to its end."""
 
 
-def gradient_limit(problem: Problem, loss: Loss, w0: np.ndarray, rows_per_step: int) -> float:
+def gradient_limit(objective: Objective, w0: np.ndarray, rows_per_step: float) -> float:
     """A million times a bound on the first gradient, with each slope counted as 1 or more.
 
     A loss with a bounded slope never gets there, however its iterates oscillate. The exponential
     loss does after an overshoot, and its next step throws the weights so far that they may freeze.
     """
     with np.errstate(over="ignore", invalid="ignore"):
-        slope = max(1.0, loss.slope(problem.margins(w0)).max())
-        bound = rows_per_step * problem.rivals * slope * problem.row_norms().max()
+        slope = max(1.0, objective.loss.slope(objective.margins(w0)).max())
+        bound = rows_per_step * objective.rivals * slope * objective.row_norms().max()
         return float(np.fmin(_GROWTH * bound, LARGEST))

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 
 from implicit_bias.problem.logs import log_sum_exp
-from implicit_bias.problem.losses import Loss, log_total
+from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Array, MultiClass, Problem
 
 LOG_ZERO = -1e300  # Stands for log 0, and can be subtracted from itself.
@@ -20,23 +20,22 @@ class Logs(NamedTuple):
     log_size: Array
 
 
-def plain(problem: Problem, loss: Loss, w: Array) -> Array:
-    """∇L, which underflows with the loss."""
-    return -problem.combine(loss.slope(problem.margins(w)))
+plain = Objective.gradient
 
 
-def over_loss(problem: Problem, loss: Loss, w: Array) -> Array:
+def over_loss(objective: Objective, w: Array) -> Array:
     """∇L/L, whose largest entries never underflow."""
-    u = problem.margins(w)
-    return -problem.combine(jnp.exp(loss.log_slope(u) - log_total(loss, u)))
+    u = objective.margins(w)
+    shares = jnp.exp(objective.log_slope(u) - objective.log_total(u))
+    return -objective.rows.tangent(w).combine(shares)
 
 
-def in_logs(problem: Problem, loss: Loss, w: Array) -> Logs:
+def in_logs(objective: Objective, w: Array) -> Logs:
     """∇L with a scale for each entry, so that none underflows.
 
     One scale is not enough where a feature, or a class, only meets rows far from the margin.
     """
-    log_slopes = loss.log_slope(problem.margins(w))
+    problem, log_slopes = objective.rows.tangent(w), objective.log_slope(objective.margins(w))
     top = log_slopes.max()
     sums = problem.combine(jnp.exp(log_slopes - top))
     in_use = (problem.X != 0).any(axis=0)

@@ -28,16 +28,17 @@ class Columns(NamedTuple):
     def margins(self, w: Array) -> Array:
         return jnp.concat([w @ block for block in self.blocks])[:, None]
 
+    def tangent(self, w: Array) -> "Columns":
+        return self
+
     def combine(self, a: Array) -> Array:
         ends = np.cumsum([block.shape[1] for block in self.blocks])
         parts = jnp.split(a[:, 0], ends[:-1])
         return sum(block @ part for block, part in zip(self.blocks, parts, strict=True))
 
 
-class SpelledOut(NamedTuple):
+class SpelledOut(TwoClass):
     """Products as sums, which XLA fuses where it would call a library for a matrix product."""
-
-    X: Array
 
     def margins(self, w: Array) -> Array:
         return (self.X.T * w[:, None]).sum(axis=0)[:, None]

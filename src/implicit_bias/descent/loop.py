@@ -1,22 +1,31 @@
 """The compiled loop. Everything that varies between runs of one shape is an argument."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from jax.experimental.xla_metadata import set_xla_metadata
 
 from implicit_bias.descent import gradients
-from implicit_bias.descent.layouts import SpelledOut
+from implicit_bias.descent.layouts import Columns, SpelledOut
 from implicit_bias.descent.optimizers import Optimizer
-from implicit_bias.problem.losses import Loss, log_total
-from implicit_bias.problem.rows import Array, MultiClass, Problem
+from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import Array, TwoClass
 
 # Below this many products per step, the whole loop is one kernel. From here on XLA hands sums to
 # a library, which such a kernel cannot call.
 _SMALL = 4096
+
+# The labels play no part in a step, so they are no reason to compile again.
+jax.tree_util.register_pytree_node(
+    Objective,
+    lambda objective: ((objective.rows, objective.sample_weight), objective.loss),
+    lambda loss, arrays: Objective(arrays[0], loss, np.empty(0), arrays[1]),
+)
 
 
 class State(NamedTuple):
@@ -44,39 +53,42 @@ def first_state(optimizer: Optimizer, step_size: Array, w0: Array) -> State:
     return (jax.vmap(one) if step_size.ndim else one)(step_size)
 
 
-@partial(jax.jit, static_argnums=(0, 1))
+@partial(jax.jit, static_argnums=0)
 def walk(
-    optimizer: Optimizer, loss: Loss, problem: Problem, step_size: Array, state: State, leg: Leg
+    optimizer: Optimizer, objective: Objective, step_size: Array, state: State, leg: Leg
 ) -> tuple[State, Array]:
     """The state after the leg, and w at its stops. With several step sizes, a run for each."""
-    samples, features = problem.X.shape
+    samples, features = objective.X.shape
     per_step = (
         step_size.size * features * (samples if leg.samples is None else leg.samples.shape[1])
     )
-    small = optimizer.elementwise and not isinstance(problem, MultiClass) and per_step < _SMALL
+    small = (
+        optimizer.elementwise
+        and isinstance(objective.rows, TwoClass | Columns)
+        and per_step < _SMALL
+    )
     small &= samples > 1  # Draws from one row are unused, and XLA aborts on an unused argument.
-    loop = partial(_loop, optimizer, loss, small)
+    loop = partial(_loop, optimizer, small)
     if not small:
-        return loop(problem, step_size, state, leg)
+        return loop(objective, step_size, state, leg)
     # XLA marks the very smallest loops like this by itself, to spare a dispatch per operation.
-    result = jax.jit(loop)(problem, step_size, state, leg)
+    result = jax.jit(loop)(objective, step_size, state, leg)
     return set_xla_metadata(result, xla_cpu_small_call="true", inlineable="false")
 
 
 def _loop(
     optimizer: Optimizer,
-    loss: Loss,
     small: bool,
-    problem: Problem,
+    objective: Objective,
     step_size: Array,
     state: State,
     leg: Leg,
 ) -> tuple[State, Array]:
     def step(t: Array, state: State) -> State:
-        rows: Any = problem if leg.samples is None else problem.take(leg.samples[t])
+        batch = objective if leg.samples is None else objective.take(leg.samples[t])
         if small and step_size.ndim:
-            rows = SpelledOut(rows.X)
-        one = partial(_step, optimizer, loss, rows, 1.0 if leg.factors is None else leg.factors[t])
+            batch = replace(batch, rows=SpelledOut(batch.X))
+        one = partial(_step, optimizer, batch, 1.0 if leg.factors is None else leg.factors[t])
         return (jax.vmap(one) if step_size.ndim else one)(step_size, state)
 
     def to_stop(stop: Array, carry: tuple[Array, State, Array]) -> tuple[Array, State, Array]:
@@ -89,13 +101,13 @@ def _loop(
 
 
 def _step(
-    optimizer: Optimizer, loss: Loss, rows: Problem, factor: Array, step_size: Array, state: State
+    optimizer: Optimizer, objective: Objective, factor: Array, step_size: Array, state: State
 ) -> State:
     def total(w: Array) -> Array:
-        return jnp.exp(log_total(loss, rows.margins(w)))
+        return jnp.exp(objective.log_total(objective.margins(w)))
 
     w, lost, peak, memory = state
-    gradient = optimizer.gradient(rows, loss, w)
+    gradient = optimizer.gradient(objective, w)
     if optimizer.gradient is gradients.plain:
         peak = jnp.maximum(peak, jnp.abs(gradient))
     # Line searches ask for the loss. The compiler drops it for everything else.

@@ -1,7 +1,6 @@
 """Step-size schedules: after t steps, the next has the size step_size · schedule(t)."""
 
 from collections.abc import Callable, Mapping
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,20 +12,14 @@ Schedule: TypeAlias = Callable[[Array], Array]
 ScheduleChoice: TypeAlias = str | Mapping[str, Any] | Schedule
 
 
-def constant() -> None:
-    """No schedule."""
-
-
 def power(exponent: float = 0.5, delay: float = 1.0) -> Schedule:
     """(1 + t/delay)^(−exponent)."""
-    if not isinstance(exponent, Real) or not np.isfinite(exponent):
-        raise ValueError(f"the schedule's exponent must be a number, not {exponent!r}")
-    if not isinstance(delay, Real) or not 0 < delay < np.inf:
+    if not delay > 0:
         raise ValueError(f"the schedule's delay must be a positive number, not {delay!r}")
     return lambda t: (1 + t / delay) ** -exponent
 
 
-_FAMILIES = {"constant": constant, "power": power}
+_FAMILIES: dict[str, Callable] = {"constant": lambda: None, "power": power}
 
 
 def schedule_from(choice: ScheduleChoice) -> Schedule | None:
@@ -34,15 +27,9 @@ def schedule_from(choice: ScheduleChoice) -> Schedule | None:
     if callable(choice):
         return _on_arrays(choice)
     arguments = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
-    name = arguments.pop("name", None)
-    if not isinstance(name, str) or not (name in _FAMILIES or ":" in name):
-        raise ValueError(
-            f"unknown schedule {name!r}; name one of {', '.join(_FAMILIES)}, "
-            'or an import path such as "optax:cosine_decay_schedule"'
-        )
+    if (name := arguments.pop("name")) in _FAMILIES:
+        return _FAMILIES[name](**arguments)
     try:
-        if name in _FAMILIES:
-            return _FAMILIES[name](**arguments)  # type: ignore[operator]
         return _on_arrays(imported(name)(**arguments))
     except TypeError as error:
         raise ValueError(f"the schedule {name!r} cannot take {arguments}: {error}") from error

@@ -2,29 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from time import perf_counter
+from typing import Any
 
 import jax
 import numpy as np
-from tqdm import tqdm
 
+from implicit_bias.descent.cost import seconds_per_step
 from implicit_bias.descent.divergence import LARGEST, DivergedError, gradient_limit
 from implicit_bias.descent.layouts import Columns
 from implicit_bias.descent.loop import Leg, first_state, walk
-from implicit_bias.descent.optimizers import Optimizer, optimizer_named
-from implicit_bias.descent.schedules import Schedule, factors
-from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Problem, TwoClass
+from implicit_bias.descent.method import is_built_in, optimizer_of, schedule_of
+from implicit_bias.descent.own import at_step
+from implicit_bias.descent.schedules import factors, schedule_from
+from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import TwoClass
+from implicit_bias.progress import bar
+from implicit_bias.spec.descent import Descent
 
 _LEG_SECONDS = 0.1
 _LEG_ENTRIES = 2**16  # Of the iterates that one leg saves, and of its draws.
-_QUIET_SECONDS = 3.0  # Before progress is shown.
-
-
-def seconds_per_step(problem: Problem, batch_size: int | None, runs: int = 1) -> float:
-    """A rough and hopeful estimate, the same on every machine."""
-    products = (batch_size or len(problem.X)) * int(np.prod(problem.weight_shape))
-    return 4e-8 + 2e-10 * runs * products
 
 
 @contextmanager
@@ -39,49 +37,40 @@ def _jax_settings() -> Iterator[None]:
 
 
 class Stepper:
-    """A descent in progress: the heavy ball with this `momentum`, unless given an `optimizer`.
-
-    With an array of step sizes it holds a run for each, all on the same batches.
-    """
+    """A descent in progress. With an array of step sizes it holds a run for each."""
 
     def __init__(
-        self,
-        problem: Problem,
-        loss: Loss,
-        *,
-        step_size: float | np.ndarray,
-        w0: np.ndarray,
-        momentum: float = 0.0,
-        optimizer: Optimizer | None = None,
-        schedule: Schedule | None = None,
-        batch_size: int | None = None,
-        seed: int = 0,
+        self, objective: Objective, descent: Descent, step_size: Any, w0: np.ndarray
     ) -> None:
-        self.t = 0
-        self._step_size = np.asarray(step_size, dtype=float)
+        self.t, self._given_step = 0, step_size
+        self._step_size = np.asarray(1.0 if step_size is None else step_size, dtype=float)
         self.diverged = np.zeros(self._step_size.shape, dtype=bool)
-        self._optimizer = optimizer or optimizer_named("momentum", momentum=momentum)
-        self._loss, self._schedule = loss, schedule
-        self._samples, self._batch_size = len(problem.X), batch_size
-        self._random = np.random.default_rng(seed)
+        self._optimizer, self._schedule = optimizer_of(descent), schedule_from(schedule_of(descent))
+        self._samples, self._batch_size = len(objective.X), (batch_size := descent.batch_size)
+        self._random = np.random.default_rng(descent.seed)
         self._gradient_limit = LARGEST
         if self._optimizer.heavy_ball is not None:
-            self._gradient_limit = gradient_limit(problem, loss, w0, batch_size or self._samples)
+            rows_per_step = batch_size or objective.total_weight
+            self._gradient_limit = gradient_limit(objective, w0, rows_per_step)
 
         runs = self._step_size.size
-        steps = int(_LEG_SECONDS / seconds_per_step(problem, batch_size, runs))
-        if batch_size or schedule:
+        self.seconds_per_step = seconds_per_step(objective, batch_size, runs)
+        steps = int(_LEG_SECONDS / self.seconds_per_step)
+        if batch_size or self._schedule:
             steps = min(steps, _LEG_ENTRIES // min(batch_size or 1, 4), 2**20 // (batch_size or 1))
         self._leg_steps = max(steps, 1)  # At most. The pace follows the clock, and changes no bit.
         self._pace = min(self._leg_steps, 4096)
         self._leg_stops = int(np.clip(_LEG_ENTRIES // (runs * w0.size), 2, 2048))
 
         self._cpu = jax.devices("cpu")[0]  # Steps this small and serial gain nothing from a GPU.
-        rows = Columns.of(problem) if isinstance(problem, TwoClass) and not batch_size else problem
+        if isinstance(objective.rows, TwoClass) and not batch_size:
+            objective = replace(objective, rows=Columns.of(objective.rows))
         with _jax_settings(), jax.default_device(self._cpu):
+            if not is_built_in(descent):
+                self._optimizer = at_step(self._optimizer, float(self._step_size))
             state = first_state(self._optimizer, self._step_size, np.asarray(w0, dtype=float))
             self._state = jax.device_put(jax.device_get(state), self._cpu)  # Drops weak types.
-            self._problem = jax.device_put(rows, self._cpu)
+            self._objective = jax.device_put(objective, self._cpu)
 
     def jump(self, t: int, w: np.ndarray, move: np.ndarray) -> None:
         """Resume a full-batch heavy ball at w(t), which the last step changed by `move`."""
@@ -100,10 +89,7 @@ class Stepper:
             raise ValueError(f"times must be sorted and at least {self.t}")
         w = np.full((len(times), *self._state.w.shape), np.nan)
         total, done = int(times.max(initial=self.t)) - self.t, 0
-        progress = tqdm(
-            total=total, unit="step", unit_scale=True, delay=_QUIET_SECONDS, mininterval=1
-        )
-        with _jax_settings(), progress:
+        with _jax_settings(), bar(total=total, unit="step", unit_scale=True) as progress:
             while done < len(times) and not self.diverged.all():
                 stops = times[done : done + self._leg_stops] - self.t
                 reached = int(np.searchsorted(stops, self._pace, side="right"))
@@ -114,7 +100,7 @@ class Stepper:
                     progress.unpause()  # The first leg may have waited for the compiler.
                 progress.update(int(stops[-1]))
         if self.diverged.ndim == 0 and self.diverged:
-            raise DivergedError(float(self._step_size))
+            raise DivergedError(self._given_step)
         return w
 
     def _walk(self, stops: np.ndarray) -> np.ndarray:
@@ -131,7 +117,7 @@ class Stepper:
             scale = factors(self._schedule, counts)
         leg = Leg(np.resize(stops, self._leg_stops), np.int64(len(stops)), samples, scale)
         self._state, saved = walk(
-            self._optimizer, self._loss, self._problem, self._step_size, self._state, leg
+            self._optimizer, self._objective, self._step_size, self._state, leg
         )
         self.t += steps
         sound = np.abs(np.asarray(self._state.w)) <= LARGEST

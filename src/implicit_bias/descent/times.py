@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from implicit_bias.problem.fold import finite_array
+from implicit_bias.spec.types import FARTHEST
 
-FARTHEST = 1e6  # The largest log10_t.
 _SHORT = 12  # Up to this log10_t, times are evenly spaced in log t.
 
 

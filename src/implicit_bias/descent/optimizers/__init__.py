@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from inspect import signature
-from numbers import Real
-from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +12,23 @@ import optax
 from implicit_bias.descent import gradients
 from implicit_bias.descent.schedules import ScheduleChoice
 from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Array, Problem
-from implicit_bias.problem.settings import StepRule, safe_step
+from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import Array
+from implicit_bias.spec.types import one_of
+
+StepRule = Callable[[Objective, Loss, np.ndarray], float]  # The last is the start.
 
 
 class Optimizer(NamedTuple):
     transformation: Callable[[Array], optax.GradientTransformation] | None
     """From the step size. None for the gradient flow, which takes no steps."""
 
-    gradient: Callable[[Problem, Loss, Array], Any] = gradients.plain
+    gradient: Callable[[Objective, Array], Any] = gradients.plain
     """What the transformation is given."""
 
-    default_step: StepRule = safe_step
+    default_step: StepRule | None = lambda objective, loss, w0: loss.safe_step(objective, w0)
+    """None if the transformation ignores the step size."""
+
     default_schedule: ScheduleChoice = "constant"
 
     stays_in_span: bool = False
@@ -40,23 +43,15 @@ class Optimizer(NamedTuple):
 
 @lru_cache(maxsize=64)  # The same settings give the same object, which is compiled once.
 def optimizer_named(name: str, /, **options: float) -> Optimizer:
-    names = [module.name for module in iter_modules(__path__)]
-    if name not in names:
-        raise ValueError(
-            f"unknown optimizer {name!r}; choose from {', '.join(names)}, "
-            'or give an optax transformation or its import path, "package.module:name". '
-            'SGD is "gd" with a batch_size'
-        )
     define = import_module(f"{__name__}.{name}").optimizer
-    known = list(signature(define).parameters)
-    if unknown := [option for option in options if option not in known]:
-        raise ValueError(f"{name!r} has no option {unknown[0]!r}; it has {known or 'none'}")
+    for option in options:
+        one_of(option, signature(define).parameters, key="options")
     return define(**options)
 
 
 def check_range(below: float, **options: float) -> None:
     for name, value in options.items():
-        if not isinstance(value, Real) or not 0 <= value < below:
+        if not 0 <= value < below:
             raise ValueError(f"{name} must be at least 0 and below {below}, not {value!r}")
 
 
@@ -68,8 +63,8 @@ def along(direction: Callable[[Any], Array]) -> Callable[[Array], optax.Gradient
 def unit_margin_step(dual: float) -> StepRule:
     """The step at which a move of norm 1 changes no margin by more than 1, from the dual norm."""
 
-    def step(problem: Problem, loss: Loss, w0: np.ndarray) -> float:
-        contrast = 1 if problem.rivals == 1 else 2 ** (1 / dual)
-        return 1 / (contrast * np.linalg.norm(problem.X, dual, axis=1).max())
+    def step(objective: Objective, loss: Loss, w0: np.ndarray) -> float:
+        contrast = 1 if objective.rivals == 1 else 2 ** (1 / dual)
+        return 1 / (contrast * np.linalg.norm(objective.X, dual, axis=1).max())
 
     return step

@@ -6,7 +6,6 @@ import numpy as np
 import optax
 
 from implicit_bias.descent.optimizers import Optimizer, check_range
-from implicit_bias.problem.settings import safe_step
 
 
 def optimizer(initial_accumulator_value: float = 0.1, eps: float = 1e-7) -> Optimizer:
@@ -15,6 +14,6 @@ def optimizer(initial_accumulator_value: float = 0.1, eps: float = 1e-7) -> Opti
     floor = np.sqrt(initial_accumulator_value + eps)  # So that η/√(s + ε) is always a safe step.
     return Optimizer(
         partial(optax.adagrad, **options),
-        default_step=lambda problem, loss, w0: floor * safe_step(problem, loss, w0),
+        default_step=lambda objective, loss, w0: floor * loss.safe_step(objective, w0),
         elementwise=True,
     )

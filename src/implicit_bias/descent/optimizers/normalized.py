@@ -6,13 +6,13 @@ import optax
 from implicit_bias.descent.gradients import over_loss
 from implicit_bias.descent.optimizers import Optimizer
 from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Problem
+from implicit_bias.problem.objective import Objective
 
 
 def optimizer() -> Optimizer:
     return Optimizer(optax.sgd, over_loss, _step, stays_in_span=True, elementwise=True)
 
 
-def _step(problem: Problem, loss: Loss, w0: np.ndarray) -> float:
+def _step(objective: Objective, loss: Loss, w0: np.ndarray) -> float:
     """With an exponential tail, the curvature of log L is at most max‖xₙ‖²."""
-    return 1 / problem.row_norms().max() ** 2
+    return 1 / objective.row_norms().max() ** 2

@@ -9,7 +9,7 @@ from implicit_bias.descent.optimizers import Optimizer, unit_margin_step
 def optimizer() -> Optimizer:
     return Optimizer(
         optax.sign_sgd,
-        lambda problem, loss, w: in_logs(problem, loss, w).sign,
+        lambda objective, w: in_logs(objective, w).sign,
         unit_margin_step(dual=1),
         default_schedule="power",
         elementwise=True,

@@ -1,0 +1,26 @@
+"""What exact steps cost, by a rough and hopeful estimate that is the same on every machine."""
+
+import numpy as np
+
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+
+_WEEK = 7 * 24 * 3600
+_LARGEST_BATCH = 10**8  # Entries, unless X itself has more.
+
+
+def seconds_per_step(objective: Objective, batch_size: int | None, runs: int = 1) -> float:
+    samples, features = objective.X.shape
+    scores = 1 if objective.rivals == 1 else objective.rivals + 1
+    return 4e-8 + 2e-10 * runs * (batch_size or samples) * features * scores
+
+
+def refuse_endless(objective: Objective, descent: Descent, horizon: float, runs: int) -> None:
+    if (descent.batch_size or 0) * objective.X.shape[1] > max(_LARGEST_BATCH, objective.X.size):
+        raise ValueError(f"batch_size={descent.batch_size} makes a batch of over 10^8 numbers")
+    limit = np.log10(_WEEK / seconds_per_step(objective, descent.batch_size, runs))
+    if descent.needs_every_step and horizon > limit:
+        raise ValueError(
+            f"{descent.needs_every_step} needs every step, and log10_t = {horizon:g} "
+            f"would take more than a week; the limit for this data is {limit - 0.05:.1f}"
+        )

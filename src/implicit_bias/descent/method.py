@@ -1,0 +1,59 @@
+"""A descent's optimizer, step size and schedule, with the defaults filled in."""
+
+from typing import Any
+
+import numpy as np
+
+from implicit_bias.descent.optimizers import Optimizer, optimizer_named
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+
+
+def is_built_in(descent: Descent) -> bool:
+    return isinstance(descent.optimizer, str) and ":" not in descent.optimizer
+
+
+def optimizer_of(descent: Descent) -> Optimizer:
+    if not is_built_in(descent):
+        from implicit_bias.descent.own import own_optimizer  # It imports JAX.
+
+        return own_optimizer(descent.optimizer, descent.options or {})
+    momentum = {"momentum": descent.gamma} if descent.optimizer == "momentum" else {}
+    return optimizer_named(descent.optimizer, **descent.options or {}, **momentum)
+
+
+def step_size_of(objective: Objective, descent: Descent) -> float | None:
+    """As given, or the default. None where the optimizer has its own."""
+    if (rule := optimizer_of(descent).default_step) is None:
+        if descent.step_size is not None:
+            raise ValueError(
+                "an optax transformation has its own step size; leave step_size out, "
+                "or pass the function that makes it, such as optax.adam"
+            )
+        return None
+    return descent.step_size or objective.safe_step(
+        objective.start(descent.w0), lambda objective, w0: rule(objective, objective.loss, w0)
+    )
+
+
+def schedule_of(descent: Descent) -> Any:
+    return optimizer_of(descent).default_schedule if descent.schedule is None else descent.schedule
+
+
+def settings_of(descent: Descent, w0: np.ndarray) -> dict[str, Any]:
+    """As a run records them."""
+    settings = descent.settings() | {
+        "optimizer": _name_of(descent.optimizer),
+        "momentum": descent.gamma,
+        "options": dict(descent.options or {}),
+        "schedule": "function" if callable(descent.schedule) else schedule_of(descent),
+        "w0": w0.tolist() if w0.any() else None,
+    }
+    return {name: value for name, value in settings.items() if name not in ("exact", "log10_t")}
+
+
+def _name_of(optimizer: Any) -> str:
+    """An object's is never that of a built-in optimizer, and holds no address."""
+    if not hasattr(optimizer, "__name__"):
+        return optimizer if isinstance(optimizer, str) else "optax transformation"
+    return f"{str(getattr(optimizer, '__module__', '')).partition('.')[0]}:{optimizer.__name__}"
