@@ -20,9 +20,11 @@ from implicit_bias.spec.descent import Descent
 Outcome = Run | DivergedError | UnreachableError
 
 
-def checked(X: ArrayLike, y: ArrayLike | None, **settings: Any) -> tuple[Objective, Descent]:
+def checked(
+    X: ArrayLike, y: ArrayLike | None, sample_weight: ArrayLike | None = None, **settings: Any
+) -> tuple[Objective, Descent]:
     descent = Descent.of(**settings)
-    return Objective.of(X, y, descent.loss), descent
+    return Objective.of(X, y, descent.loss, sample_weight), descent
 
 
 def descend_each(

@@ -13,7 +13,12 @@ from implicit_bias.spec.types import keywords_of
 
 @keywords_of(Descent)
 def descend(
-    X: ArrayLike, y: ArrayLike | None = None, *, log10_t: ArrayLike, **settings: Any
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    log10_t: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    **settings: Any,
 ) -> Run:
     """Descend the summed loss; `run.w[i]` is the iterate after 10^`log10_t[i]` steps.
 
@@ -21,6 +26,7 @@ def descend(
         X: A row per sample.
         y: The labels. Without them the rows are folded already; over two classes mean softmax.
         log10_t: Times from 0 to 10⁶ in any order, or one number for log-spaced times up to it.
+        sample_weight: A factor on each sample's loss. A whole weight equals that many repeats.
         loss: "logistic", "exponential" or "polynomial".
         optimizer: "gd", "momentum", "flow", "adam", "adagrad", "normalized", "sign", "coordinate"
             or "spectral"; or an optax transformation, a function that makes one from the step
@@ -38,7 +44,7 @@ def descend(
     Raises:
         DivergedError: The step is too large. Like all bad input, it is a `ValueError`.
     """
-    return run_descent(*checked(X, y, **settings), log10_t)
+    return run_descent(*checked(X, y, sample_weight, **settings), log10_t)
 
 
 def run_descent(objective: Objective, descent: Descent, log10_t: ArrayLike) -> Run:

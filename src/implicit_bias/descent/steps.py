@@ -11,6 +11,7 @@ import numpy as np
 
 from implicit_bias.descent.cost import seconds_per_step
 from implicit_bias.descent.divergence import LARGEST, DivergedError, gradient_limit
+from implicit_bias.descent.draws import Draws
 from implicit_bias.descent.layouts import Columns
 from implicit_bias.descent.loop import Leg, first_state, walk
 from implicit_bias.descent.method import is_built_in, optimizer_of, schedule_of
@@ -46,8 +47,8 @@ class Stepper:
         self._step_size = np.asarray(1.0 if step_size is None else step_size, dtype=float)
         self.diverged = np.zeros(self._step_size.shape, dtype=bool)
         self._optimizer, self._schedule = optimizer_of(descent), schedule_from(schedule_of(descent))
-        self._samples, self._batch_size = len(objective.X), (batch_size := descent.batch_size)
-        self._random = np.random.default_rng(descent.seed)
+        batch_size = self._batch_size = descent.batch_size
+        self._draws = Draws(objective, descent)
         self._gradient_limit = LARGEST
         if self._optimizer.heavy_ball is not None:
             rows_per_step = batch_size or objective.total_weight
@@ -63,7 +64,9 @@ class Stepper:
         self._leg_stops = int(np.clip(_LEG_ENTRIES // (runs * w0.size), 2, 2048))
 
         self._cpu = jax.devices("cpu")[0]  # Steps this small and serial gain nothing from a GPU.
-        if isinstance(objective.rows, TwoClass) and not batch_size:
+        if batch_size:
+            objective = replace(objective, sample_weight=None)  # The draws apply them.
+        elif isinstance(objective.rows, TwoClass):
             objective = replace(objective, rows=Columns.of(objective.rows))
         with _jax_settings(), jax.default_device(self._cpu):
             if not is_built_in(descent):
@@ -107,10 +110,8 @@ class Stepper:
         steps, started = int(stops[-1]), perf_counter()
         samples = scale = None
         if self._batch_size:
-            # The generator's stream does not depend on how it is cut into legs.
             samples = np.zeros((self._leg_steps, self._batch_size), dtype=np.uint32)
-            shape = (steps, self._batch_size)
-            samples[:steps] = self._random.integers(self._samples, size=shape, dtype=np.uint32)
+            samples[:steps] = self._draws.next(steps)
         if self._schedule:
             # The length is fixed, so that a schedule in JAX compiles once. The rest repeats.
             counts = self.t + np.minimum(np.arange(self._leg_steps), max(steps - 1, 0))
