@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from implicit_bias.descent.descend import descend
-    from implicit_bias.descent.divergence import DivergedError
+    from implicit_bias.descent.divergence import DivergedError, UnreachableError
     from implicit_bias.descent.run import Run
     from implicit_bias.measure.curves import curves
     from implicit_bias.plots.curves import plot
@@ -20,6 +20,7 @@ __all__ = [
     "NotSeparableError",
     "Prediction",
     "Run",
+    "UnreachableError",
     "curves",
     "descend",
     "max_margin",
@@ -34,6 +35,7 @@ _MODULES = {
     "NotSeparableError": "theory.separability",
     "Prediction": "theory.prediction",
     "Run": "descent.run",
+    "UnreachableError": "descent.divergence",
     "curves": "measure.curves",
     "descend": "descent.descend",
     "max_margin": "theory.max_margin",

@@ -49,6 +49,7 @@ def run_each(
     log10_t, w0 = checked_times(log10_t), objective.start(descent.w0)
     steps = [step_size_of(objective, descent.but(step_size=step)) for step in step_sizes]
     settings, optimizer = settings_of(descent, w0), optimizer_of(descent)
+    digest = objective.digest
     back: Callable[[np.ndarray], np.ndarray] = np.asarray
     if optimizer.stays_in_span and repays_span(objective, descent, log10_t.max()):
         objective, w0, back = in_span(objective, w0)
@@ -61,7 +62,12 @@ def run_each(
         step: float | None, w: np.ndarray, handover: int | None = None, error: float = 0.0
     ) -> Run:
         return Run(
-            log10_t, back(w[order]), handover, error, settings=settings | {"step_size": step}
+            log10_t,
+            back(w[order]),
+            handover,
+            error,
+            digest,
+            settings=settings | {"step_size": step},
         )
 
     def alone(step: Any) -> Outcome:

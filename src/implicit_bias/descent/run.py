@@ -13,6 +13,7 @@ class Run(Stored):
     w: np.ndarray  # w[i] is the iterate after 10^log10_t[i] steps, to the nearest step.
     handover: int | None  # The last exact step, or None if no time lies beyond the exact steps.
     error: float  # An estimate of the largest relative error in w; 0 if every step was taken.
+    digest: str | None = None  # That of the objective that was descended, if it is known.
 
     def __repr__(self) -> str:
         shown = {"loss", "optimizer", "step_size", "momentum", "options", "schedule", "batch_size"}
