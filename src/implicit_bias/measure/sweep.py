@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from implicit_bias.datasets.dataset import Dataset
-from implicit_bias.descent.batch import Outcome, descend_each
+from implicit_bias.descent.batch import Outcome, checked, run_each
 from implicit_bias.descent.divergence import DivergedError
-from implicit_bias.descent.plan import Plan
+from implicit_bias.descent.method import step_size_of
 from implicit_bias.descent.run import Run
 from implicit_bias.descent.times import nearest_steps
 from implicit_bias.measure import quantities
@@ -44,28 +44,25 @@ def sweep_steps(
     If `relative`, the steps multiply the optimizer's default. The settings are `descend`'s.
     """
     times = sweep_times(log10_t)
-    plan = Plan(data.X, data.y, log10_t=times, **settings)
-    if (default := plan.step_size(None)) is None:
+    objective, descent = checked(data.X, data.y, **settings)
+    if (default := step_size_of(objective, descent)) is None:
         raise ValueError(
             f"{settings['optimizer']} has its own step size; to sweep it, name the function that "
             "makes it from a step size, such as optax:adam"
         )
     given = np.array(steps, dtype=float)
     sizes, scales = (given * default, given) if relative else (given, given / default)
-    objective, validation = Objective.of(data.X, data.y, settings.get("loss", "logistic")), None
+    validation = None
     if data.X_validation is not None:
         validation = Objective.of(
-            data.X_validation,
-            data.y_validation,
-            settings.get("loss", "logistic"),
-            classes=objective.classes,
+            data.X_validation, data.y_validation, descent.loss, classes=objective.classes
         )
 
     status, measured = [], []
     together = max(1, _HELD // (len(times) * w_hat.size))
     for start in range(0, len(sizes), together):
         batch = sizes[start : start + together].tolist()
-        for run in descend_each(data.X, data.y, step_sizes=batch, log10_t=times, **settings):
+        for run in run_each(objective, descent, times, batch):
             w = run.w if isinstance(run, Run) else np.full((1, *w_hat.shape), np.nan)
             status.append(_status(run))
             columns = _measured(w, w_hat, objective, validation)
