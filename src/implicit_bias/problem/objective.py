@@ -28,6 +28,7 @@ class Objective:
     classes: np.ndarray
     sample_weight: Array | None = None  # The cₙ, all positive; None if they are all 1.
     kept: np.ndarray | None = None  # Over the caller's samples, if a weight of 0 removed some.
+    signs: np.ndarray | None = None  # What each sample was multiplied by; None if it came folded.
 
     @classmethod
     def of(
@@ -39,8 +40,10 @@ class Objective:
         classes: np.ndarray | None = None,
     ) -> "Objective":
         """Fold and check. Validation rows pass the training rows' `classes`."""
+        classes = classes_of(y) if classes is None else classes
         rows = fold(X, y, classes)
-        objective = cls(rows, loss_named(loss), classes_of(y) if classes is None else classes)
+        signs = None if y is None else fold(np.ones((len(rows.X), 1)), y, classes).X[:, 0]
+        objective = cls(rows, loss_named(loss), classes, signs=signs)
         if sample_weight is None:
             return objective
         weights = checked_weights(sample_weight, len(rows.X))
@@ -57,7 +60,9 @@ class Objective:
 
     def take(self, samples: Array) -> "Objective":
         weights = None if self.sample_weight is None else self.sample_weight[samples]
-        return replace(self, rows=self.rows.take(samples), sample_weight=weights, kept=None)
+        signs = None if self.signs is None else self.signs[samples]
+        rows = self.rows.take(samples)
+        return replace(self, rows=rows, sample_weight=weights, kept=None, signs=signs)
 
     @property
     def X(self) -> Array:
