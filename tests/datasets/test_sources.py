@@ -74,7 +74,8 @@ def test_a_share_that_holds_out_nothing_is_refused():
 
 
 def standardized_column(values):
-    return make_dataset("rows", rows=[[each] for each in values], standardize=True).X[:, 0]
+    rows, labels = [[each] for each in values], range(len(values))
+    return make_dataset("rows", rows=rows, labels=labels, standardize=True).X[:, 0]
 
 
 @pytest.mark.parametrize("scale", [1, -7e-30, 1e9 / 7, 3e200])

@@ -1,6 +1,5 @@
-"""From a source's rows to the dataset that is descended: validation rows, scaling, intercept."""
+"""From a source's rows to the dataset that is descended: validation rows, weights, intercept."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -9,45 +8,55 @@ import numpy as np
 
 from implicit_bias.datasets import sources
 from implicit_bias.datasets.dataset import Dataset
+from implicit_bias.datasets.scaling import standardized
+from implicit_bias.spec.datasets import Preparation
 
 NOISY_ROWS = 200
-# The relative error that a short calculation leaves: values this close share 14 digits.
-_ROUNDING = 32 * np.finfo(float).eps
 
 
-def make_dataset(
-    source: str,
-    *,
-    seed: int = 0,
-    held_out: float = 0,
-    noise: float | None = None,
-    standardize: bool = False,
-    intercept: bool = False,
-    **settings: Any,
-) -> Dataset:
-    """Rows from `datasets/sources/<source>.py`, which takes the other settings.
+def make_dataset(source: str, seed: int = 0, **settings: Any) -> Dataset:
+    """Rows from `datasets/sources/<source>.py`, which takes the settings that `prepared` lacks."""
+    preparation = {key: settings.pop(key) for key in Preparation.model_fields if key in settings}
+    data = import_module(f"{sources.__name__}.{source}").make(seed, **settings)
+    return prepared(data, seed=seed, **preparation)
+
+
+def prepared(data: Dataset, **settings: Any) -> Dataset:
+    """The settings are those of `Preparation`.
 
     Validation rows are held out, or else the source's own, or else drawn with `noise`, if any.
     """
-    data = import_module(f"{sources.__name__}.{source}").make(seed, **settings)
+    wanted = Preparation.of(**settings)
+    if data.y is None and (wanted.standardize or wanted.intercept or wanted.class_weight):
+        raise ValueError(
+            "intercept, standardize and class_weight need labels: folded rows have lost them"
+        )
     if data.row_numbers is None:
         data = replace(data, row_numbers=np.arange(1, len(data.X) + 1))
-    rng = np.random.default_rng([seed, 1])  # A stream apart from the source's.
-    if held_out:
-        data = hold_out(data, held_out, rng)
-    elif noise and data.X_validation is None:
-        data = with_noisy_validation(data, noise, rng)
-    if standardize:
+    rng = np.random.default_rng([wanted.seed, 1])  # A stream apart from the source's.
+    if wanted.held_out:
+        data = hold_out(data, wanted.held_out, rng)
+    elif wanted.noise and data.X_validation is None:
+        data = with_noisy_validation(data, wanted.noise, rng)
+    if wanted.standardize:
         data = standardized(data)
-    return with_intercept(data) if intercept else data
+    if wanted.class_weight:
+        data = balanced(data)
+    return with_intercept(data) if wanted.intercept else data
 
 
 def hold_out(data: Dataset, share: float, rng: np.random.Generator) -> Dataset:
-    """Move that share of each class to the validation rows, leaving each class a training row."""
+    """Move that share of each class to the validation rows, leaving each class a training row.
+
+    A row takes its weight along. One of weight 0 counts as absent, and is never chosen.
+    """
+    if data.X_validation is not None:
+        raise ValueError("give either validation rows or held_out, not both")
     labels = np.zeros(len(data.X)) if data.y is None else data.y
+    present = True if data.sample_weight is None else data.sample_weight > 0
     held = np.zeros(len(labels), dtype=bool)
     for label in np.unique(labels):
-        members = rng.permutation(np.flatnonzero(labels == label))
+        members = rng.permutation(np.flatnonzero((labels == label) & present))
         held[members[: min(round(share * len(members)), len(members) - 1)]] = True
     if not held.any():
         raise ValueError(f"held_out={share} of {len(labels)} rows holds out none")
@@ -55,10 +64,12 @@ def hold_out(data: Dataset, share: float, rng: np.random.Generator) -> Dataset:
         data,
         X=data.X[~held],
         y=_rows(data.y, ~held),
+        sample_weight=_rows(data.sample_weight, ~held),
         X_validation=data.X[held],
         y_validation=_rows(data.y, held),
+        validation_weight=_rows(data.sample_weight, held),
         row_numbers=_rows(data.row_numbers, ~held),
-        indices=np.flatnonzero(~held),
+        indices=np.flatnonzero(~held) if data.indices is None else data.indices[~held],
     )
 
 
@@ -67,49 +78,46 @@ def with_noisy_validation(data: Dataset, noise: float, rng: np.random.Generator)
 
     The classes then overlap, so any separator gets part of this distribution wrong.
     """
-    drawn = rng.integers(len(data.X), size=NOISY_ROWS)
-    spread = noise * np.sqrt(np.mean(data.X**2, axis=0))
+    weights = data.sample_weight
+    shares = None if weights is None else weights / weights.sum()
+    drawn = rng.choice(len(data.X), NOISY_ROWS, p=shares)
+    spread = noise * np.sqrt(np.average(data.X**2, 0, weights))
     return replace(
         data, X_validation=rng.normal(data.X[drawn], spread), y_validation=_rows(data.y, drawn)
     )
 
 
-def standardized(data: Dataset) -> Dataset:
-    """Mean 0 and variance 1 over the training rows. A constant feature keeps its value."""
-    varies = _varies(data.X)
-    # Differences from one row are exact on a large offset, and in this unit no square overflows.
-    origin, unit = data.X[0] * varies, np.where(varies, np.ptp(data.X, axis=0), 1)
-    relative = (data.X - origin) / unit * varies
-    mean, spread = relative.mean(axis=0), np.where(varies, relative.std(axis=0), 1)
-    del relative
-    scaled = _mapped(data, lambda X: ((X - origin) / unit - mean) / spread)
-    scaled.X[:, ~varies] = data.X[0, ~varies]
-    return scaled
+def balanced(data: Dataset) -> Dataset:
+    """Weights under which the classes share the total equally, in the validation loss too."""
+    classes, own = np.unique(np.asarray(data.y), return_inverse=True)
+    totals = np.bincount(own, data.sample_weight)
+    present = totals > 0
+    factors = np.divide(totals[present].mean(), totals, out=np.ones(len(totals)), where=present)
 
+    def weighted(y: np.ndarray | None, weights: np.ndarray | None) -> np.ndarray | None:
+        if y is None:
+            return None
+        return factors[np.searchsorted(classes, y)] * (1 if weights is None else weights)
 
-def _varies(X: np.ndarray) -> np.ndarray:
-    """Whether each column differs by more than rounding, which tells 0.1 + 0.2 from 0.3."""
-    size, extent = np.abs(X).max(axis=0), np.ptp(X, axis=0)
-    varies = extent > 0
-    for j in np.flatnonzero(varies & (extent <= _ROUNDING * np.maximum(size, 1))):
-        if extent[j] <= _ROUNDING * size[j]:  # Whole numbers, such as time stamps, are exact.
-            varies[j] = size[j] < 2**53 and not (X[:, j] % 1).any()
-        else:  # Where terms cancel, as in 0.1 + 0.2 − 0.3, only a few last bits are left.
-            varies[j] = (X[:, j] % 2.0**-64).any()
-    return varies
+    return replace(
+        data,
+        sample_weight=weighted(data.y, data.sample_weight),
+        validation_weight=weighted(data.y_validation, data.validation_weight),
+    )
 
 
 def with_intercept(data: Dataset) -> Dataset:
     """A last feature of ones. It counts towards ‖w‖, unlike the textbook SVM's bias."""
-    data = _mapped(data, lambda X: np.column_stack([X, np.ones(len(X))]))
-    if data.features is None:
-        return data
-    return replace(data, features=np.append(data.features, "intercept"))
 
+    def extended(X: np.ndarray) -> np.ndarray:
+        return np.column_stack([X, np.ones(len(X))])
 
-def _mapped(data: Dataset, change: Callable[[np.ndarray], np.ndarray]) -> Dataset:
-    validation = None if data.X_validation is None else change(data.X_validation)
-    return replace(data, X=change(data.X), X_validation=validation)
+    return replace(
+        data,
+        X=extended(data.X),
+        X_validation=None if data.X_validation is None else extended(data.X_validation),
+        features=None if data.features is None else np.append(data.features, "intercept"),
+    )
 
 
 def _rows(values: np.ndarray | None, chosen: np.ndarray) -> np.ndarray | None:

@@ -17,16 +17,10 @@ def fold(X: ArrayLike, y: ArrayLike | None = None, classes: np.ndarray | None = 
 
     Of two labels the greater is positive. Validation rows pass the training rows' `classes`.
     """
-    X = finite_array(_dense(X), "X")
-    if X.ndim != 2:
-        raise ValueError(f"X must have a row per sample and a column per feature; got {X.shape}")
-    if X.size == 0:
-        raise ValueError(f"X is empty: its shape is {X.shape}")
+    X = checked_rows(X)
     if y is None:
         return TwoClass(X)
-    labels = _labels(y)
-    if len(labels) != len(X):
-        raise ValueError(f"X has {len(X)} rows but y has {len(labels)} labels")
+    labels = checked_labels(y, len(X))
     if classes is None:
         classes = classes_of(y)
     if (unknown := labels[~np.isin(labels, classes)]).size:
@@ -81,6 +75,22 @@ def finite_array(values: ArrayLike, name: str) -> np.ndarray:
         place = f"in row {where[0]}" if name in ("y", "sample_weight") else f"at index {where}"
         raise ValueError(f"{name} must be finite, but has NaN or infinity {place}")
     return array
+
+
+def checked_rows(X: ArrayLike) -> np.ndarray:
+    X = finite_array(_dense(X), "X")
+    if X.ndim != 2:
+        raise ValueError(f"X must have a row per sample and a column per feature; got {X.shape}")
+    if X.size == 0:
+        raise ValueError(f"X is empty: its shape is {X.shape}")
+    return X
+
+
+def checked_labels(y: ArrayLike, samples: int) -> np.ndarray:
+    labels = _labels(y)
+    if len(labels) != samples:
+        raise ValueError(f"X has {samples} rows but y has {len(labels)} labels")
+    return labels
 
 
 def checked_weights(sample_weight: ArrayLike, samples: int) -> np.ndarray:

@@ -14,12 +14,21 @@ def published(name: str) -> Path:
     return ROOT / "data" / "paper" / f"{name}.csv"
 
 
-class _Dataset(Section):
-    seed: Seed = 0
-    held_out: Share = 0
+class Preparation(Section):
+    """What is done to a source's rows. A field with a description is an option of the command."""
+
+    seed: Seed = Field(0, description="for the held-out rows and the batches")
+    held_out: Share = Field(0, description="the share of each class that is kept for validation")
+    noise: Positive | None = None
+    standardize: bool = Field(False, description="scale each feature to mean 0 and variance 1")
+    intercept: bool = Field(False, description="add a constant feature")
+    class_weight: Literal["balanced"] | None = Field(
+        None, description="balanced gives every class the same total weight"
+    )
+
+
+class _Dataset(Preparation):
     noise: Positive | None = 1
-    standardize: bool = False
-    intercept: bool = False
     descent: Descent = Field(default_factory=Descent)
 
     def settings(self) -> dict[str, Any]:
@@ -101,16 +110,21 @@ _ExistingFile = Annotated[Path, AfterValidator(_existing)]
 _Column = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]  # A name or a number.
 
 
-class File(_Dataset):
+class Reading(Section):
+    """How a table is read."""
+
+    label: _Column | None = Field(None, description="the label column (default: the last)")
+    ignore: list[_Column] = Field([], description="columns to leave out")
+    keep: list[_Column] = Field([], description="features to keep that look like row numbers")
+    header: bool | None = Field(None, description="whether the first row holds names")
+    decimal: Literal[".", ","] | None = Field(None, description="the decimal mark")
+
+
+class File(_Dataset, Reading):
     source: Literal["file"]
     path: _ExistingFile
-    validation: _ExistingFile | None = None
+    validation: _ExistingFile | None = Field(None, description="rows for the validation loss")
     noise: Positive | None = None
-    label: _Column | None = None
-    ignore: list[_Column] = Field(default_factory=list)
-    keep: list[_Column] = Field(default_factory=list)
-    header: bool | None = None
-    decimal: Literal[".", ","] | None = None
 
     @model_validator(mode="after")
     def _has_one_validation_set(self) -> Self:
