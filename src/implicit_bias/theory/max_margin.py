@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import null_space, orth
 
-from implicit_bias.problem.fold import fold
+from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Problem
 from implicit_bias.problem.threads import one_blas_thread
 from implicit_bias.storage import Stored
@@ -46,8 +46,8 @@ def max_margin(X: ArrayLike, y: ArrayLike | None = None, *, norm: str = "l2") ->
     """Maximise min x·w over ‖w‖ ≤ 1. The data is given as to `predict`."""
     if not isinstance(norm, str) or norm not in NORMS:
         raise ValueError(f"unknown norm {norm!r}; choose from {', '.join(NORMS)}")
-    problem = fold(X, y)
-    svm = solve_svm(problem, y)
+    objective = Objective.of(X, y)
+    problem, svm = objective.rows, solve_svm(objective.rows, objective.signs)
     w, rows, alpha = svm.w.reshape(problem.weight_shape), svm.rows, svm.alpha
     if norm in ("l1", "linf") or (norm == "spectral" and w.ndim == 2):
         w, rows, alpha = _solve_on_growing_rows(problem, norm, w)

@@ -1,66 +1,48 @@
 """Where gradient descent heads, from the data alone."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from implicit_bias.problem.fold import classes_of, fold
-from implicit_bias.problem.losses import loss_named
+from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import MultiClass, Problem
-from implicit_bias.problem.settings import (
-    checked_batch,
-    checked_momentum,
-    checked_step,
-    recorded_start,
-    start,
-)
 from implicit_bias.problem.threads import one_blas_thread
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import keywords_of
 from implicit_bias.theory.certificate import certify_optimum
 from implicit_bias.theory.levels import find_levels, spans_all
 from implicit_bias.theory.offset import find_offset
-from implicit_bias.theory.prediction import OPTIMIZERS, Prediction, effective_step
+from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.rates import log10_horizon, rate_constants
 from implicit_bias.theory.svm import solve_svm
 from implicit_bias.theory.wide import narrowed
 
 
-@one_blas_thread()
-def predict(
-    X: ArrayLike,
-    y: ArrayLike | None = None,
-    *,
-    loss: str = "logistic",
-    optimizer: str = "gd",
-    step_size: float | None = None,
-    momentum: float | None = None,
-    batch_size: int | None = None,
-    w0: ArrayLike | None = None,
-) -> Prediction:
+@keywords_of(Descent)
+def predict(X: ArrayLike, y: ArrayLike | None = None, **settings: Any) -> Prediction:
     """The certified limit w(t) = ŵ log t + w̃ + … of `descend` with the same settings.
 
     Raises `NotSeparableError` if there is no ŵ, and `ValueError` if it cannot be certified.
     """
-    problem = fold(X, y)
-    if loss_named(loss).TAIL is None:
-        raise ValueError(f"the theorem needs an exponential tail, which the {loss} loss lacks")
-    if optimizer not in OPTIMIZERS:
-        other = repr(optimizer) if isinstance(optimizer, str) else "one of your own"
-        raise ValueError(
-            f"the theorem covers the optimizers {', '.join(OPTIMIZERS)}, not {other}; "
-            'SGD is "gd" with a batch_size'
-        )
-    momentum, batch_size = checked_momentum(optimizer, momentum), checked_batch(batch_size)
-    if optimizer == "flow" and batch_size:
-        raise ValueError("the gradient flow takes no steps, but a batch size does")
-    w0 = start(problem, w0)
+    descent = Descent.of(**settings)
+    return prediction_of(Objective.of(X, y, descent.loss), descent)
+
+
+@one_blas_thread()
+def prediction_of(objective: Objective, descent: Descent) -> Prediction:
+    if not descent.covered:
+        raise ValueError(f"the theorem does not cover {descent.outside_theorem}")
+    problem, w0 = objective.rows, objective.start(descent.w0)
     narrow, frame = narrowed(problem)
     narrow_w0 = frame.project(w0)
     with ThreadPoolExecutor(1) as beside:  # The default step can take as long as the SVM.
-        stepping = beside.submit(checked_step, narrow, loss_named(loss), narrow_w0, step_size)
-        active = solve_svm(narrow, y)
+        safe_step = objective.with_features(narrow.X).safe_step
+        stepping = beside.submit(lambda: descent.step_size or safe_step(narrow_w0))
+        active = solve_svm(narrow, objective.signs)
     step_size = stepping.result()
-    step = effective_step(step_size, momentum, batch_size, len(problem.X))
+    step = descent.effective_step(step_size, objective.total_weight)
     if not 0 < step < np.inf:
         raise ValueError(f"the effective step from step_size={step_size} does not fit a double")
 
@@ -89,7 +71,7 @@ def predict(
         certificate = certify_optimum(problem, w_hat, alpha)
     samples, index = np.unique(first.independent // problem.rivals, return_inverse=True)
     return Prediction(
-        classes=classes_of(y),
+        classes=objective.classes,
         w_hat=w_hat,
         margin=float(1 / np.linalg.norm(w_hat)),
         support=np.unique(first.tied // problem.rivals),
@@ -106,13 +88,11 @@ def predict(
         effective_step=step,
         kappa=kappa,
         log10_horizon=horizon.result(),
-        settings={
-            "loss": loss,
-            "optimizer": optimizer,
+        settings=descent.for_theory().settings()
+        | {
             "step_size": step_size,
-            "momentum": momentum,
-            "w0": recorded_start(w0),
-            "batch_size": batch_size,
+            "momentum": descent.gamma,
+            "w0": w0.tolist() if w0.any() else None,
         },
         **certificate,
         **rate_constants(w_hat.ravel(), w_tilde.ravel(), alpha, step),

@@ -3,10 +3,10 @@
 import numpy as np
 
 from implicit_bias.problem.rows import Problem
+from implicit_bias.spec.types import FARTHEST
 from implicit_bias.theory.levels import Level
 from implicit_bias.theory.offset import Offset
 
-MAX_LOG10_HORIZON = 1e6
 _SETTLED = 1e-9  # The factor by which the residual should fall after its transient.
 _ROOM = 2
 
@@ -30,7 +30,7 @@ def log10_horizon(
 ) -> float:
     """A power of ten by which the residual has settled: its transient, then its decay t^(−κ)."""
     if kappa == 0:
-        return MAX_LOG10_HORIZON
+        return FARTHEST
     # The support's weights reach α only when t has grown to α/η'.
     rise = np.log(offset.alpha.max()) - np.log(step)
     # Another row weighs η' exp(−x·w̃) t^(1 − ŵ·x), which has to fall below them.
@@ -40,4 +40,4 @@ def log10_horizon(
     first_step = step / 2 * problem.combine(np.ones((len(problem.X), problem.rivals)))
     far = np.abs(problem.margins(w0 + first_step)).max()
     log_t = max(rise, fall.max(initial=0)) + (far - np.log(_SETTLED)) / kappa
-    return float(min(10 ** np.ceil(np.log10(_ROOM * log_t / np.log(10))), MAX_LOG10_HORIZON))
+    return float(min(10 ** np.ceil(np.log10(_ROOM * log_t / np.log(10))), FARTHEST))

@@ -3,7 +3,6 @@
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from implicit_bias.problem.fold import fold
 from implicit_bias.problem.rows import MultiClass, Problem
@@ -21,13 +20,13 @@ _PAIRS_TRIED = 3
 _NO_ROWS = np.empty(0, dtype=int)
 
 
-def solve_svm(problem: Problem, y: ArrayLike | None) -> ActiveSet:
+def solve_svm(problem: Problem, signs: np.ndarray | None) -> ActiveSet:
     """The optimal active set. The labels tell whether an intercept would cure a conflict."""
     try:
         return _solve(problem)
     except Conflict as conflict:
         rows = conflict.rows
-    helps = y is not None and _intercept_separates(problem, y, rows)
+    helps = signs is not None and _intercept_separates(problem, signs, rows)
     raise NotSeparableError(np.unique(_opposite_pair(problem, rows) // problem.rivals), helps)
 
 
@@ -81,11 +80,11 @@ def _solve_closest_pairs(problem: MultiClass) -> None:
             raise
 
 
-def _intercept_separates(problem: Problem, y: ArrayLike, suspects: np.ndarray) -> bool:
+def _intercept_separates(problem: Problem, signs: np.ndarray, suspects: np.ndarray) -> bool:
     """The constant's size does not matter to the answer, so it matches the data's."""
-    constant = np.full((len(problem.X), 1), problem.row_norms().mean() or 1.0)
+    constant = signs[:, None] * (problem.row_norms().mean() or 1.0)
     try:
-        _solve(problem._replace(X=np.hstack([problem.X, fold(constant, y).X])), suspects)
+        _solve(problem._replace(X=np.hstack([problem.X, constant])), suspects)
     except (Conflict, ValueError):
         return False
     return True
