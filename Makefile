@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A virtual environment cannot move, so the stamp names this folder.
 READY := .venv/ready-$(shell pwd -P | cksum | cut -d ' ' -f 1)
+# The report goes through the ledger too, so it replaces no file of yours.
+REPORT := --report .snakemake/report.html && $(BIN)/python -m workflow.guard install .snakemake/report.html figures/report.html
 
 .PHONY: figures report pictures artifact test test-slurm lint install clean
 
@@ -9,11 +11,11 @@ figures: install
 	$(BIN)/snakemake
 
 report: figures
-	$(BIN)/snakemake --report figures/report.html
+	$(BIN)/snakemake $(REPORT)
 
 artifact: install
 	$(BIN)/snakemake all optimizers
-	$(BIN)/snakemake all optimizers --report figures/report.html
+	$(BIN)/snakemake all optimizers $(REPORT)
 
 # The tracked copies in docs/pictures/.
 pictures: install
@@ -45,7 +47,7 @@ $(READY): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@
 
-# Spares the CIFAR-10 run, which takes hours, and whatever else you keep in data/.
-clean:
-	rm -rf figures logs .snakemake data/network/digits data/network/relu_layer.npz \
-		$(addprefix data/,claims datasets optimizers paper_runs receipts runs sweep theory traces)
+# Spares your own files, the training checkpoints, and the CIFAR-10 run, which takes hours.
+clean: install
+	$(BIN)/python -m workflow.guard clean
+	rm -rf .snakemake

@@ -1,8 +1,7 @@
-from workflow.guard import claim_outputs
-from workflow.lock import lock_folder
-from workflow.schemas.config import checked
+from implicit_bias.spec.catalogue import ROOT
 from implicit_bias.spec.datasets import Analyzed
-from workflow.sources import ROOT
+from workflow import hooks
+from workflow.schemas.config import checked
 
 
 configfile: ROOT / "config/config.yaml"
@@ -36,8 +35,7 @@ if isinstance(CONFIG.datasets.get("analysis"), Analyzed):
 
 
 onstart:
-    lock_folder()
-    claim_outputs(path for job in workflow.dag.needrun_jobs() for path in job.output)
+    hooks.start(workflow.dag)
 
 
 rule all:
@@ -47,3 +45,6 @@ rule all:
         rules.curves.input,
         rules.claims.input,
         rules.network.input,
+
+
+hooks.adopt(workflow)

@@ -1,4 +1,3 @@
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,10 @@ def main(
     contents: object = None,  # For the cache alone.
     **recipe: Any,
 ) -> None:
-    logging.getLogger("implicit_bias.network").addHandler(logging.StreamHandler())
     train(
         ResNet(depth),
         read_cifar10(data).first(train_images, validation_images),
         Recipe(**recipe),
         epochs=epochs,
-        checkpoints=outputs[0].with_name("checkpoints"),
+        checkpoints=Path("data/network/cifar10/checkpoints"),
     ).save(outputs[0])

@@ -1,4 +1,3 @@
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +8,11 @@ from implicit_bias.network.train import train
 
 
 def main(outputs: list[Path], epochs: int, train_images: int, **recipe: Any) -> None:
-    logging.getLogger("implicit_bias.network").addHandler(logging.StreamHandler())
     train(
         SmallNetwork(),
         digits(train_images, recipe["seed"]),
         Recipe(**recipe),
         epochs=epochs,
-        checkpoints=outputs[0].with_name("checkpoints"),
+        checkpoints=Path("data/network/digits/checkpoints"),
         save_every=1,
     ).save(outputs[0])

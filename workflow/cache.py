@@ -1,104 +1,77 @@
 """Decide by content, from data/ alone, whether a job must run.
 
-A job's recipe holds its script, settings and inputs. A finished job leaves a receipt. While the
-receipt matches what is on disk, the recipe is an `ancient` input; otherwise it is written anew,
-and Snakemake reruns the job and all that follows from it.
+A job's recipe holds its script, settings and inputs. A finished job leaves a receipt with digests
+of those, of its source and of its outputs. The job is fresh while the receipt matches the disk.
 """
 
 import hashlib
 import json
-import os
-import shlex
-import sys
-import time
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from snakemake.io import ancient
-
-from workflow.job import file_digest, input_paths, receipt
-from workflow.sources import ROOT, source_digests
-
-RECIPES = Path(".snakemake/recipes")
-RECEIPTS = Path("data/receipts")
-
-_PYTHON_PATH = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-_RUNNER = ["env", f"PYTHONPATH={_PYTHON_PATH}", sys.executable, "-P", "-m", "workflow.job"]
-RUN_JOB_ON_ANY_DEVICE = (
-    shlex.join(_RUNNER).replace("{", "{{").replace("}", "}}") + " {input[0]:q} {log:q} {output:q}"
-)
-# XLA would take any GPU, and size its pool of threads, and so order its sums, by the machine.
-RUN_JOB = "JAX_PLATFORMS=cpu PJRT_NPROC={threads} " + RUN_JOB_ON_ANY_DEVICE
-
-_digest = cache(file_digest)
+from implicit_bias.ownership import digest
+from workflow.runner import input_paths, read_receipt, receipt
+from workflow.sources import seen, sources_of
 
 
-def job(
-    script: str, *, name: str | None = None, settings: Any = None, **inputs: Any
-) -> Callable[[Any], list[str]]:
+@dataclass(frozen=True, eq=False)
+class Script:
+    """How a rule's jobs call their script."""
+
+    name: str
+    settings: Any
+    inputs: dict[str, Any]
+
+    def input_files(self, wildcards: Any) -> list[str]:
+        return input_paths(self._inputs(wildcards))
+
+    def recipe(self, wildcards: Any) -> dict[str, Any]:
+        """With a fingerprint of what it means now, and the stamps of the files behind that."""
+        settings = _resolved(self.settings, wildcards) or {}
+        recipe = {"script": self.name, "settings": settings, "inputs": self._inputs(wildcards)}
+        values = list(_leaves(settings))
+        code = sources_of(self.name, frozenset(each for each in values if isinstance(each, str)))
+        files = [*code.files.values(), *(each for each in values if isinstance(each, Path))]
+        meaning = json.dumps([recipe, code.files, code.versions], default=lambda f: seen(f).digest)
+        return recipe | {
+            "fingerprint": hashlib.sha256(meaning.encode()).hexdigest(),
+            "stamps": {str(file): seen(file).stamp for file in files},
+            "own_code": code.own,
+        }
+
+    def _inputs(self, wildcards: Any) -> dict[str, Any]:
+        resolved = {key: _resolved(value, wildcards) for key, value in self.inputs.items()}
+        return {key: paths for key, paths in resolved.items() if paths}
+
+
+def job(script: str, *, settings: Any = None, **inputs: Any) -> Callable[[Any], list[str]]:
     """The input function of a rule that runs `scripts/<script>.py`.
 
     `settings` and each input may be a function of the wildcards; an input given as text may hold
     wildcards. A `Path` among the settings counts by its file's content, wherever it lies.
-    Rules that share a script and wildcards tell their jobs apart by `name`.
     """
-
-    def declare(wildcards: Any) -> list[str]:
-        def resolved(value: Any) -> Any:
-            if callable(value):
-                return value(wildcards)
-            return value.format(**wildcards) if isinstance(value, str) else value
-
-        recipe: dict[str, Any] = {
-            "script": script,
-            "settings": resolved(settings) or {},
-            "inputs": {key: path for key, value in inputs.items() if (path := resolved(value))},
-        }
-        recipe["fingerprint"] = _fingerprint(recipe)
-        recipe["receipt"] = f"{RECEIPTS.joinpath(name or script, *wildcards)}.json"
-        text = json.dumps(recipe, default=str)
-        return [_recipe_file(text), *input_paths(recipe["inputs"])]
-
-    return declare
+    return Script(script, settings, inputs).input_files
 
 
-def _fingerprint(recipe: dict[str, Any]) -> str:
-    sources = sorted(source_digests(recipe["script"], _words(recipe["settings"])).items())
-    return _text_digest(json.dumps([recipe, sources], default=_digest))
+def is_fresh(
+    recipe: dict[str, Any], outputs: Iterable[str], digest: Callable[[str], str | None] = digest
+) -> bool:
+    stored = read_receipt(recipe["receipt"])
+    written = {*stored.get("outputs", ()), *outputs}
+    return stored == receipt(recipe["fingerprint"], input_paths(recipe["inputs"]), written, digest)
 
 
-@cache
-def _recipe_file(text: str) -> str:
-    recipe = json.loads(text)
-    # Snakemake lists a folder only once, so it would miss a recipe that joins others later.
-    path = RECIPES / _text_digest(text)[:16] / "recipe.json"
-    fresh = _is_fresh(recipe)
-    if not (fresh and path.exists()):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Snakemake overlooks a newer input whose content it has seen, hence the time.
-        draft = path.with_suffix(f".{time.time_ns()}")
-        draft.write_text(json.dumps(recipe | {"written": time.time()}))
-        draft.replace(path)
-    return ancient(str(path)) if fresh else str(path)
-
-
-def _is_fresh(recipe: dict[str, Any]) -> bool:
-    try:
-        stored = json.loads(Path(recipe["receipt"]).read_bytes())
-    except (FileNotFoundError, json.JSONDecodeError):
-        return False
-    return stored == receipt(recipe, list(stored["outputs"]), _digest)
-
-
-def _words(value: Any) -> Iterator[str]:
+def _resolved(value: Any, wildcards: Any) -> Any:
     if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
+        return str(value).format(**wildcards)
+    return value(wildcards) if callable(value) else value
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list | tuple):
         for part in value.values() if isinstance(value, dict) else value:
-            yield from _words(part)
-
-
-def _text_digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+            yield from _leaves(part)
+    else:
+        yield value

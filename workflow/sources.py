@@ -1,11 +1,15 @@
 """The code that a job depends on: its script, all that it imports, and the libraries' versions."""
 
+import ast
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import version
+from importlib.util import resolve_name
 from pathlib import Path
+from typing import NamedTuple
 
+from implicit_bias.ownership import digest
 from implicit_bias.spec.catalogue import (
     LOSSES,
     OPTIMIZERS,
@@ -15,62 +19,123 @@ from implicit_bias.spec.catalogue import (
     names_in,
     users_file,
 )
-from workflow.job import file_digest
+from implicit_bias.spec.descent import Descent
+from workflow.libraries import is_library, versions
+from workflow.runner import stamp
 
-_FOLDERS = {"implicit_bias": PACKAGE, "scripts": ROOT / "scripts"}
-_LIBRARIES = {"sklearn": "scikit-learn"} | {
-    name: name
-    for name in ["cvxpy", "flax", "jax", "matplotlib", "numpy", "optax", "pandas", "scipy"]
-}
-# Ten times as quick as parsing, and ruff holds imports to these forms.
+_FOLDERS = {"implicit_bias": PACKAGE, "scripts": ROOT / "scripts", "workflow": ROOT / "workflow"}
+# Ten times as quick as parsing, and ruff holds our imports to these forms.
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+_IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):[\w.]+")
+# These name every module for the sake of their callers, and load none until it is asked for.
+_INDEXES = re.compile(r"implicit_bias(\.spec\..*)?")
+_DEFAULTS = {Descent.model_fields[key].default for key in ("loss", "optimizer")}
 
-# Packages whose modules are loaded by name. A job depends on those that its settings name.
-DATASET_SOURCES = "implicit_bias.datasets.sources"
+
+class Sources(NamedTuple):
+    files: dict[str, Path]  # By the module's name.
+    versions: list[str]
+    own: list[str]  # The modules among them that are the user's.
 
 
-def source_digests(script: str, words: Iterable[str]) -> dict[str, str | None]:
-    """A digest or version for each module behind a script whose settings hold these words."""
-    words = set(words)
-    digests: dict[str, str | None] = {}
-    pending = [f"scripts.{script}"]
+class Seen(NamedTuple):
+    stamp: list[int] | None
+    digest: str | None
+
+
+@cache
+def seen(file: Path) -> Seen:
+    """The file as this build first saw it."""
+    return Seen(stamp(file), digest(file))
+
+
+@cache
+def sources_of(script: str, settings: frozenset[str]) -> Sources:
+    """What lies behind a script whose settings hold these words.
+
+    Some packages load their modules by name. Such a module counts if the settings or the code
+    name it. The user's own modules count if an import path in the settings leads to them.
+    """
+    words = {*settings}
+    pending = {f"scripts.{script}", "workflow.runner"}
+    pending |= {path[1] for path in map(_IMPORT_PATH.fullmatch, settings) if path}
+    found: set[str] = set()
     while pending:
-        if (module := pending.pop()) not in digests:
-            digests[module], imported = _inspect(module)
-            pending += imported
-            if module in (LOSSES, OPTIMIZERS, DATASET_SOURCES):
-                pending += [f"{module}.{name}" for name in words.intersection(names_in(module))]
-    if OPTIMIZERS in digests:
-        digests |= {word: file_digest(file) for word in words if (file := users_file(word))}
-    return digests
+        found |= pending
+        words = words.union(*map(_literals, pending))
+        pending = {each for module in pending for each in _imports(module)}
+        for package in found & _by_name():
+            defaults = _DEFAULTS if package in (LOSSES, OPTIMIZERS) else set()
+            pending |= {f"{package}.{name}" for name in (words | defaults) & {*names_in(package)}}
+        pending -= found
+    files = {module: file for module in sorted(found) if (file := _file(module))}
+    own = [module for module in files if module.partition(".")[0] not in _FOLDERS]
+    return Sources(files, versions(frozenset(module.partition(".")[0] for module in found)), own)
 
 
 @cache
-def _inspect(module: str) -> tuple[str | None, list[str]]:
-    if module in _LIBRARIES:
-        return version(_LIBRARIES[module]), []
-    file = _file(module)
-    assert file, f"no source for {module}"
-    return file_digest(file), list(_imports(file.read_text(encoding="utf-8")))
+def _by_name() -> set[str]:
+    """The packages that import their own modules by name, or whose modules the catalogue does."""
+    packages = {
+        ".".join(file.parent.relative_to(PACKAGE.parent).parts)
+        for file in PACKAGE.glob("*/*/__init__.py")
+        if "import_module(" in file.read_text(encoding="utf-8")
+    }
+    return packages | {LOSSES, OPTIMIZERS, "implicit_bias.datasets.sources"}
 
 
-def _imports(source: str) -> Iterator[str]:
+@cache
+def _imports(module: str) -> list[str]:
+    """With the package above it, whose `__init__.py` runs first."""
+    if module == "implicit_bias":  # It imports what it exports on first use.
+        return []
+    imported: tuple[str, ...] = module.rpartition(".")[:1] if "." in module else ()
+    is_ours = module.partition(".")[0] in _FOLDERS
+    source = _source(module) if is_ours else "\n".join(_in_our_forms(module))
     for origin, names, plain in _IMPORT.findall(source):
-        module = origin or plain
-        top = module.partition(".")[0]
-        if top in _LIBRARIES:
-            yield top
-        elif top in _FOLDERS:
-            submodules = [f"{module}.{name}" for name in re.findall(r"\b[a-z_]\w*", names)]
-            yield from filter(_file, [module, *submodules] if _path(module).is_dir() else [module])
+        inside = (f"{origin}.{name}" for name in re.findall(r"\w+", names))
+        imported += (origin or plain, *filter(_file, inside))
+        if "implicit_bias" in (origin, plain):
+            imported += _exported()
+    return list(imported)
+
+
+def _exported() -> tuple[str, ...]:
+    return tuple(origin or plain for origin, _, plain in _IMPORT.findall(_source("implicit_bias")))
+
+
+def _in_our_forms(module: str) -> Iterator[str]:
+    """The imports of a user's module, each absolute and on a line of its own."""
+    file = _file(module)
+    package = module if file and file.stem == "__init__" else module.rpartition(".")[0]
+    try:
+        for node in ast.walk(ast.parse(file.read_bytes() if file else "")):
+            if isinstance(node, ast.Import):
+                yield from (f"import {each.name}" for each in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                origin = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"from {origin} import {each.name}" for each in node.names)
+    except (SyntaxError, ImportError):
+        return  # The job will report it.
 
 
 @cache
-def _path(module: str) -> Path:
-    top, *rest = module.split(".")
-    return _FOLDERS[top].joinpath(*rest)
+def _literals(module: str) -> list[str]:
+    return [] if _INDEXES.fullmatch(module) else re.findall(r"""["'](\w+)["']""", _source(module))
+
+
+@cache
+def _source(module: str) -> str:
+    file = _file(module)
+    return file.read_text("utf-8", errors="replace") if file and seen(file).digest else ""
 
 
 @cache
 def _file(module: str) -> Path | None:
-    return module_file(_path(module))
+    """None for a library's module, which counts by the library's version."""
+    top, *rest = module.split(".")
+    if top in _FOLDERS:
+        return module_file(_FOLDERS[top].joinpath(*rest))
+    if top in sys.stdlib_module_names or is_library(top):
+        return None
+    return users_file(f"{module}:_")

@@ -1,5 +1,5 @@
 cores: all
-# workflow/cache.py decides what is stale, and workflow/lock.py holds the lock.
+# workflow/hooks.py decides what is stale, and holds the lock.
 rerun-triggers: mtime
 rerun-incomplete: true
 nolock: true

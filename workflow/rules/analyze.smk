@@ -13,7 +13,6 @@ rule draw_analysis:
     input:
         job(
             "draw_curves",
-            name="draw_analysis",
             settings={"title": ANALYZED.path.name},
             **ANALYSIS,
         ),

@@ -1,4 +1,6 @@
-from workflow.cache import RUN_JOB, job
+from workflow.cache import job
+from workflow.hooks import RUN_JOB, RUN_JOB_ON_ANY_DEVICE
+from workflow.workers import RUNNER
 
 DATASET = "data/datasets/{dataset}.npz"
 PREDICTION = "data/theory/{dataset}.npz"

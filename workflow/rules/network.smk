@@ -1,4 +1,3 @@
-from workflow.cache import RUN_JOB_ON_ANY_DEVICE
 from implicit_bias.spec.datasets import published
 
 # The checkpoints lie beside each history. They are no rule's output, so Snakemake leaves them be.
@@ -10,7 +9,6 @@ def drawing(images, network):
     settings = {"dataset": images, "network": network, "published": published("table1")}
     return job(
         "draw_network",
-        name=f"draw_{images}",
         settings=settings,
         history=HISTORY.format(images=images),
     )

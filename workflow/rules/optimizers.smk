@@ -24,7 +24,6 @@ rule experiment_dataset:
     input:
         job(
             "dataset",
-            name="experiment_dataset",
             settings=lambda w: experiment(w).dataset.settings(),
         ),
     output:
@@ -39,7 +38,6 @@ rule experiment_run:
     input:
         job(
             "descend",
-            name="experiment_run",
             settings=lambda w: experiment(w).settings(w.run),
             dataset=experiment_dataset,
         ),
@@ -90,7 +88,6 @@ rule gather_optimizer_claims:
     input:
         job(
             "gather_claims",
-            name="gather_optimizer_claims",
             claims=expand(rules.check_optimizers.output.claims, experiment=CONFIG.optimizers),
         ),
     output:
@@ -106,7 +103,6 @@ rule gate_optimizer_claims:
     input:
         job(
             "gate_claims",
-            name="gate_optimizer_claims",
             claims="figures/optimizers/claims.json",
             evidence=expand(rules.draw_optimizers.output, experiment=CONFIG.optimizers),
         ),

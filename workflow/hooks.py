@@ -1,0 +1,159 @@
+"""Where we change Snakemake's behaviour, for the rules whose input is a `job(...)`.
+
+Snakemake decides by timestamps, reruns all that follows a rerun, and deletes whatever has an
+output's name. It has no setting for any of these, so we subclass its DAG and its Job.
+"""
+
+import atexit
+import json
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import snakemake.jobs
+import snakemake.workflow
+from snakemake.dag import DAG
+from snakemake.exceptions import WorkflowError
+from snakemake.jobs import Job
+from snakemake.logging import logger
+
+from implicit_bias.ownership import acquire, digest
+from workflow import guard
+from workflow.cache import Script, is_fresh
+from workflow.runner import read_receipt, scratch
+from workflow.workers import run_in_worker
+
+RUN_JOB = "{RUNNER:q} {output[0]:q}"
+RUN_JOB_ON_ANY_DEVICE = RUN_JOB + " any"
+
+_scripts: dict[str, Script] = {}  # By the rule's name.
+_recipes: dict[str, dict[str, Any]] = {}  # By the job's first output.
+
+
+def adopt(workflow: Any) -> None:
+    """Call this after the last rule."""
+    for subclass, base in [(_ContentDag, DAG), (_GuardedJob, Job)]:
+        if gone := [name for name in vars(subclass) if name[0] != "_" and not hasattr(base, name)]:
+            raise WorkflowError(f"This Snakemake has no {gone[0]}: install the pinned version.")
+    snakemake.workflow.DAG, snakemake.jobs.Job = _ContentDag, _GuardedJob  # type: ignore[misc]
+    for rule in workflow.rules:
+        script = getattr(rule.input[0], "__self__", None) if rule.input else None
+        if isinstance(script, Script):
+            _scripts[rule.name] = script
+            if not rule.log:
+                names = dict.fromkeys(re.findall(r"\{(\w+)[,}]", rule.output[0]))
+                rule.set_log("/".join(["logs", rule.name, *(f"{{{n}}}" for n in names)]) + ".log")
+            if rule.shellcmd == RUN_JOB:
+                rule.run_func = partial(_run, rule.run_func)
+
+
+def start(dag: DAG) -> None:
+    """Keep a second build out, and stop before the first job if a user's file is in the way."""
+    try:
+        atexit.register(acquire(Path(".snakemake/build.lock")).release)
+        jobs = filter(_is_scripted, dag.needrun_jobs())
+        guard.check_room(p for job in jobs for p in [*_files(job), _recipe(job)["receipt"]])
+    except TimeoutError:
+        raise WorkflowError("Another build is running in this folder.") from None
+    except ValueError as error:
+        raise WorkflowError(str(error)) from None
+
+
+class _ContentDag(DAG):
+    async def update_needrun(self, *arguments: Any, **keywords: Any) -> None:
+        digest_once = cache(digest)
+        for job in filter(_is_scripted, self.jobs):
+            if not (self.reason(job) or is_fresh(_recipe(job), job.output, digest_once)):
+                self.reason(job).updated_input.add(_recipe(job)["receipt"])
+        await super().update_needrun(*arguments, **keywords)
+
+    async def finish(self, job: Any, *arguments: Any, **keywords: Any) -> Any:
+        """A job whose inputs were rebuilt to the same bytes need not run after all."""
+        result = await super().finish(job, *arguments, **keywords)
+        for later in [] if job.is_group() or self.workflow.dryrun else list(self.depending[job]):
+            if later in self.ready_jobs and _is_scripted(later) and self._can_skip(later):
+                self.register_running({later})
+                self._len -= 1
+                await self.finish(later, *arguments, **keywords)
+        return result
+
+    def _can_skip(self, job: Job) -> bool:
+        is_forced = job.rule in self.forcerules or not self.forcefiles.isdisjoint(job.output)
+        return not is_forced and is_fresh(_recipe(job), job.output)
+
+    async def check_output_mtime(self, job: Job, *arguments: Any, **keywords: Any) -> None:
+        """An input may be dated in the future."""
+        if not _is_scripted(job):
+            await super().check_output_mtime(job, *arguments, **keywords)
+
+    async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
+        """--delete-all-output"""
+        if only_temp:
+            return await super().clean(only_temp, dryrun)
+        for path in (path for job in filter(_is_scripted, self.jobs) for path in _outputs(job)):
+            if guard.is_ours(path):
+                logger.info(f"{'Would delete' if dryrun else 'Deleting'} {path}")
+                if not dryrun:
+                    guard.remove(path)
+            elif Path(path).exists():
+                logger.info(f"Keeping {path}, which holds bytes that no build wrote")
+
+
+class _GuardedJob(Job):
+    __slots__ = ()
+
+    @property
+    async def output_mintime(self) -> float | None:
+        """Without a time, no input is newer."""
+        return None if _is_scripted(self) else await super().output_mintime
+
+    async def prepare(self) -> None:
+        await super().prepare()
+        if _is_scripted(self):
+            (folder := scratch(self.output[0])).mkdir(parents=True, exist_ok=True)
+            (folder / "recipe.json").write_text(json.dumps(_recipe(self), default=str))
+
+    async def remove_existing_output(self) -> None:
+        if not _is_scripted(self):
+            return await super().remove_existing_output()
+        for path in _files(self):
+            guard.remove(path)
+
+    async def cleanup(self, *arguments: Any, **keywords: Any) -> None:
+        """A failed job of ours leaves only drafts. What has its outputs' names may be a user's."""
+        if not _is_scripted(self):
+            await super().cleanup(*arguments, **keywords)
+
+
+def _is_scripted(job: Any) -> bool:
+    return not job.is_group() and job.rule.name in _scripts
+
+
+def _recipe(job: Job) -> dict[str, Any]:
+    if (key := str(job.output[0])) not in _recipes:
+        _recipes[key] = _scripts[job.rule.name].recipe(job.wildcards) | {
+            "outputs": list(map(str, job.output)),
+            "log": str(job.log[0]),
+            "receipt": f"{guard.RECEIPTS.joinpath(job.rule.name, *job.wildcards)}.json",
+        }
+    return _recipes[key]
+
+
+def _outputs(job: Job) -> list[str]:
+    """Those that the rule declares, and any others that the job wrote the last time."""
+    last_time = read_receipt(_recipe(job)["receipt"]).get("outputs", {})
+    return list(dict.fromkeys([*map(str, job.output), *filter(guard.is_ours, last_time)]))
+
+
+def _files(job: Job) -> list[str]:
+    return [*_outputs(job), str(job.log[0])]
+
+
+def _run(in_shell: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
+    """Does what the shell command RUN_JOB would, without starting Python anew."""
+    _, output, _, _, threads, *_ = arguments
+    if threads > 1:
+        return in_shell(*arguments, **keywords)
+    run_in_worker(output[0], _recipes[output[0]]["own_code"])

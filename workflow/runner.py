@@ -1,0 +1,194 @@
+"""Run a job: call its script with its recipe, install what it wrote, and leave a receipt.
+
+`python workflow/runner.py OUTPUT` runs the job that was planned for this first output. Without an
+argument it is a worker, which reads such a path a line, and answers each with a status.
+"""
+
+import gc
+import hashlib
+import json
+import logging
+import os
+import shutil
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from implicit_bias.ownership import Ledger, acquire, digest
+
+_SCRATCH = Path(".snakemake/jobs")
+_LOG = logging.getLogger("implicit_bias")
+
+
+def scratch(first_output: str) -> Path:
+    """The job's own folder, for its recipe, its lock and its drafts."""
+    return _SCRATCH / hashlib.sha256(first_output.encode()).hexdigest()[:16]
+
+
+def ledger_of(path: str | Path) -> tuple[Ledger, str]:
+    """Each top folder has its own ledger, which outlives the loss of any other folder."""
+    *folders, name = Path(path).parts
+    return Ledger(Path(*folders[:1])), "/".join([*folders[1:], name])
+
+
+def stamp(path: str | Path) -> list[int] | None:
+    """Changes whenever the file is written, even if its bytes are then put back."""
+    status = Path(path).stat() if Path(path).exists() else None
+    return status and [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def input_paths(inputs: str | list | dict) -> list[str]:
+    """The paths in a job's inputs, which may be nested in lists and dictionaries."""
+    if isinstance(inputs, str):
+        return [inputs]
+    parts = inputs.values() if isinstance(inputs, dict) else inputs
+    return [path for part in parts for path in input_paths(part)]
+
+
+def receipt(
+    fingerprint: str | None,
+    inputs: Iterable[str],
+    outputs: Iterable[str],
+    digest: Callable[[str], str | None] = digest,
+) -> dict[str, Any]:
+    """What a job was asked to do, what it read and what it wrote, all by content."""
+    return {
+        "fingerprint": fingerprint,
+        "inputs": {path: digest(path) for path in inputs},
+        "outputs": {path: digest(path) for path in outputs},
+    }
+
+
+def read_receipt(path: str | Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged, which makes its job run again."""
+    try:
+        stored = json.loads(Path(path).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return stored if isinstance(stored, dict) and isinstance(stored.get("outputs"), dict) else {}
+
+
+def run(first_output: str) -> int:
+    folder = scratch(first_output)
+    recipe = json.loads((folder / "recipe.json").read_bytes())
+    try:
+        with _turn(folder / "lock"), _logged(recipe["log"]):
+            _LOG.info("scripts/%s.py with %s", recipe["script"], json.dumps(recipe["settings"]))
+            started = time.perf_counter()
+            _make(recipe, folder / "drafts")
+            _LOG.info("done in %.2f s", time.perf_counter() - started)
+    except (ValueError, OSError) as error:  # Bad input. Its traceback is in the log.
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _make(recipe: dict[str, Any], drafts: Path) -> None:
+    inputs = input_paths(recipe["inputs"])
+    stamps = recipe["stamps"] | {path: stamp(path) for path in inputs}
+    shutil.rmtree(drafts, ignore_errors=True)
+    outputs = [drafts / path for path in recipe["outputs"]]
+    for path in outputs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    _main_of(recipe["script"])(outputs, **recipe["inputs"], **recipe["settings"])
+
+    written = sorted(f.relative_to(drafts).as_posix() for f in drafts.rglob("*") if f.is_file())
+    for path in written:
+        ledger, name = ledger_of(path)
+        ledger.install(drafts / path, name)
+    done = receipt(recipe["fingerprint"], inputs, written)
+    if changed := [path for path in stamps if stamp(path) != stamps[path]]:
+        print(f"{changed[0]} changed during the build, so this job will run again", file=sys.stderr)
+        done["fingerprint"] = None
+    Path(recipe["receipt"]).parent.mkdir(parents=True, exist_ok=True)
+    Path(recipe["receipt"]).write_text(json.dumps(done, indent=1))
+
+
+def _main_of(script: str) -> Callable[..., None]:
+    """Imported without garbage collection, which would take a sixth of a short job."""
+    if (module := f"scripts.{script}") not in sys.modules:
+        gc.collect(1)
+        gc.disable()
+        import_module(module)
+        gc.freeze()
+        gc.enable()
+    return sys.modules[module].main
+
+
+@contextmanager
+def _turn(path: Path) -> Iterator[None]:
+    """The same job may have outlived a killed build, and still be running."""
+    try:
+        lock = acquire(path)
+    except TimeoutError:
+        print(f"Waiting for an earlier build's job, which holds {path}", file=sys.stderr)
+        lock = acquire(path, wait=True)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class _LogFile(logging.Handler):
+    """Enters each line in the ledger before it writes it, so a killed job's log is ours too."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self._path, self._content = Path(path), hashlib.sha256()
+        self._ledger, self._entry = ledger_of(path)
+        self._ledger.check_room([self._entry])
+        self._ledger.remove(self._entry)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        line, before = f"{self.format(record)}\n".encode(errors="replace"), self._content.copy()
+        self._content.update(line)
+        self._ledger.record(self._entry, before.hexdigest(), self._content.hexdigest())
+        with self._path.open("ab") as file:
+            file.write(line)
+
+
+@contextmanager
+def _logged(path: str) -> Iterator[None]:
+    logging.getLogger().addHandler(handler := _LogFile(path))
+    try:
+        with warnings.catch_warnings():  # Each job reports its own.
+            yield
+    except Exception as error:
+        _LOG.exception("failed")
+        _LOG.error("error: %s", error)
+        raise
+    finally:
+        logging.getLogger().removeHandler(handler)
+
+
+def _serve() -> None:
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # What a script prints is no answer.
+    for line in sys.stdin:
+        print(run(json.loads(line)), file=answers)
+    os._exit(0)  # Nothing is left to write, and tearing down JAX and Matplotlib takes long.
+
+
+def main(first_output: str | None = None, device: str = "cpu") -> None:
+    sys.path.insert(0, str(Path(__file__).parents[1]))
+    sys.path.append(str(Path.cwd()))  # The config may name the user's own modules.
+    os.environ["MPLBACKEND"] = "agg"  # Jupyter's needs a package that may not be here.
+    if device == "cpu":
+        # XLA would take any GPU, and size its pool of threads, and so order its sums, by machine.
+        os.environ.update(JAX_PLATFORMS="cpu", PJRT_NPROC=os.environ.get("OMP_NUM_THREADS", "1"))
+    logging.captureWarnings(True)
+    _LOG.setLevel(logging.INFO)
+    _LOG.getChild("network").addHandler(logging.StreamHandler())  # A training's progress.
+    try:
+        sys.exit(run(first_output) if first_output else _serve())
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,46 @@
+"""Processes that run one job after another, so that imports and compiled programs are reused."""
+
+import json
+import os
+import sys
+from collections import defaultdict
+from pathlib import Path
+from subprocess import PIPE, Popen
+from threading import Lock
+
+from snakemake.exceptions import WorkflowError
+
+RUNNER = [sys.executable, "-P", str(Path(__file__).with_name("runner.py"))]
+
+# What Snakemake sets for a shell command with one thread.
+_ONE_THREAD = {
+    f"{library}_THREADS": "1"
+    for library in ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM"]
+}
+_JOBS_EACH = 200  # Then a new worker takes over, which bounds the memory of compiled programs.
+
+_idle: dict[str, list[tuple[Popen[str], int]]] = defaultdict(list)
+_idle_lock = Lock()
+
+
+def run_in_worker(first_output: str, own_code: list[str]) -> None:
+    """The user's own code may change global state, so it meets only jobs that share it."""
+    with _idle_lock:
+        idle = _idle[" ".join(own_code)]
+        worker, jobs = idle.pop() if idle else (_new_worker(), 0)
+    assert worker.stdin and worker.stdout
+    print(json.dumps(first_output), file=worker.stdin, flush=True)
+    status = worker.stdout.readline()
+    if status == "0\n" and jobs < _JOBS_EACH:
+        idle.append((worker, jobs + 1))
+    else:
+        worker.communicate()
+    if status != "0\n":
+        raise WorkflowError(
+            "The job failed." if status else "The job crashed, was stopped or ran out of memory."
+        )
+
+
+def _new_worker() -> Popen[str]:
+    """It ends when its input does, and so with the build."""
+    return Popen(RUNNER, stdin=PIPE, stdout=PIPE, text=True, env=os.environ | _ONE_THREAD)
