@@ -11,15 +11,9 @@ ITS_CURVES = CURVES if ANALYZED.validation or ANALYZED.held_out else CURVES[:-1]
 
 rule draw_analysis:
     input:
-        job(
-            "draw_curves",
-            settings={"title": ANALYZED.path.name},
-            **ANALYSIS,
-        ),
+        job("draw_curves", settings={"title": ANALYZED.path.name}, **ANALYSIS),
     output:
         [figure(f"analyze/{curve}", curve, "Analysis") for curve in ITS_CURVES],
-    log:
-        "logs/draw_analysis.log",
     shell:
         RUN_JOB
 
@@ -33,8 +27,6 @@ rule arrival:
         ),
     output:
         "data/arrival.json",
-    log:
-        "logs/arrival.log",
     shell:
         RUN_JOB
 
@@ -53,8 +45,6 @@ rule summary:
         ),
     output:
         "figures/analyze/summary.json",
-    log:
-        "logs/summary.log",
     shell:
         RUN_JOB
 

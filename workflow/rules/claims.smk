@@ -41,8 +41,6 @@ rule trace:
         ),
     output:
         TRACES,
-    log:
-        "logs/trace/{dataset}/{loss}.log",
     wildcard_constraints:
         loss=r"\w+",
     priority: 5
@@ -61,8 +59,6 @@ rule check_claims:
     output:
         claims="data/claims/{dataset}.json",
         lines="data/claims/{dataset}.lines.json",
-    log:
-        "logs/check_claims/{dataset}.log",
     priority: 5
     shell:
         RUN_JOB
@@ -81,8 +77,6 @@ rule check_genericity:
     output:
         claims="data/claims/generic/random.json",
         lines="data/claims/generic/random.lines.json",
-    log:
-        "logs/check_genericity.log",
     shell:
         RUN_JOB
 
@@ -105,8 +99,6 @@ rule gather_claims:
             category="Claims",
             labels={"figure": "table"},
         ),
-    log:
-        "logs/gather_claims.log",
     shell:
         RUN_JOB
 
@@ -116,8 +108,6 @@ rule draw_verdicts:
         job("draw_verdicts", claims="figures/claims.json"),
     output:
         figure("claims/verdicts", "claims/verdicts", "Claims"),
-    log:
-        "logs/draw_verdicts.log",
     shell:
         RUN_JOB
 
@@ -134,8 +124,6 @@ rule draw_claims:
         ),
     output:
         [figure(f"claims/{group}", f"claims/{group}", "Claims") for group in CLAIM_GROUPS],
-    log:
-        "logs/draw_claims.log",
     priority: 5
     shell:
         RUN_JOB
@@ -150,8 +138,6 @@ rule gate_claims:
         ),
     output:
         "data/claims/none-failed.txt",
-    log:
-        "logs/gate_claims.log",
     shell:
         RUN_JOB
 

@@ -12,8 +12,6 @@ rule draw_curves:
         ),
     output:
         [figure(f"{{dataset}}/{curve}", curve, "Curves", "{dataset}") for curve in CURVES],
-    log:
-        "logs/draw_curves/{dataset}.log",
     shell:
         RUN_JOB
 
@@ -23,8 +21,6 @@ rule draw_reach:
         job("draw_reach", curve="figures/{dataset}/direction.csv"),
     output:
         figure("{dataset}/reach", "reach", "Curves", "{dataset}"),
-    log:
-        "logs/draw_reach/{dataset}.log",
     shell:
         RUN_JOB
 

@@ -14,7 +14,5 @@ rule descend:
         ),
     output:
         RUN,
-    log:
-        "logs/descend/{dataset}.log",
     shell:
         RUN_JOB

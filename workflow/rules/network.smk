@@ -25,8 +25,6 @@ rule train_digits:
         job("train_digits", settings=CONFIG.network.model_dump()),
     output:
         HISTORY.format(images="digits"),
-    log:
-        "logs/train_digits.log",
     priority: 10
     shell:
         RUN_JOB
@@ -38,8 +36,6 @@ rule draw_digits:
     output:
         figure("figure2", "network", "The paper"),
         table("figures/table1.csv"),
-    log:
-        "logs/draw_digits.log",
     shell:
         RUN_JOB
 
@@ -49,8 +45,6 @@ rule descend_layer:
         job("descend_layer", settings=CONFIG.relu_layer.model_dump()),
     output:
         "data/network/relu_layer.npz",
-    log:
-        "logs/descend_layer.log",
     shell:
         RUN_JOB
 
@@ -64,8 +58,6 @@ rule check_network:
         ),
     output:
         "data/claims/network/verdicts.json",
-    log:
-        "logs/check_network.log",
     shell:
         RUN_JOB
 
@@ -90,8 +82,6 @@ rule download_cifar10:
         ),
     output:
         ARCHIVE,
-    log:
-        "logs/download_cifar10.log",
     localrule: True  # A cluster's compute nodes often cannot reach the internet.
     shell:
         RUN_JOB
@@ -106,8 +96,6 @@ rule train_cifar10:
         ),
     output:
         HISTORY.format(images="cifar10"),
-    log:
-        "logs/train_cifar10.log",
     threads: 8
     resources:
         gpu=1,
@@ -121,8 +109,6 @@ rule draw_cifar10:
     output:
         figure("cifar10/figure2", "network", "CIFAR-10"),
         table("figures/cifar10/table1.csv"),
-    log:
-        "logs/draw_cifar10.log",
     shell:
         RUN_JOB
 

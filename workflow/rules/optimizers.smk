@@ -22,14 +22,9 @@ def for_each_run(wildcards, value):
 
 rule experiment_dataset:
     input:
-        job(
-            "dataset",
-            settings=lambda w: experiment(w).dataset.settings(),
-        ),
+        job("dataset", settings=lambda w: experiment(w).dataset.settings()),
     output:
         EXPERIMENT_DATASET,
-    log:
-        "logs/experiment_dataset/{experiment}.log",
     shell:
         RUN_JOB
 
@@ -43,8 +38,6 @@ rule experiment_run:
         ),
     output:
         EXPERIMENT_RUN,
-    log:
-        "logs/experiment_run/{experiment}/{run}.log",
     shell:
         RUN_JOB
 
@@ -63,8 +56,6 @@ rule check_optimizers:
     output:
         gaps="data/optimizers/{experiment}/gaps.csv",
         claims="data/optimizers/{experiment}/claims.json",
-    log:
-        "logs/check_optimizers/{experiment}.log",
     shell:
         RUN_JOB
 
@@ -78,8 +69,6 @@ rule draw_optimizers:
         ),
     output:
         figure("optimizers/{experiment}", "optimizers", "Optimizers"),
-    log:
-        "logs/draw_optimizers/{experiment}.log",
     shell:
         RUN_JOB
 
@@ -93,8 +82,6 @@ rule gather_optimizer_claims:
     output:
         "figures/optimizers/claims.json",
         "figures/optimizers/claims.md",
-    log:
-        "logs/gather_optimizer_claims.log",
     shell:
         RUN_JOB
 
@@ -108,8 +95,6 @@ rule gate_optimizer_claims:
         ),
     output:
         "data/optimizers/none-failed.txt",
-    log:
-        "logs/gate_optimizer_claims.log",
     shell:
         RUN_JOB
 

@@ -21,8 +21,6 @@ rule paper_run:
         job("paper_run", settings=paper_run_settings, dataset=lambda w: paper_dataset(w.figure)),
     output:
         PAPER_RUN,
-    log:
-        "logs/paper_run/{figure}/{run}.log",
     shell:
         RUN_JOB
 
@@ -36,8 +34,6 @@ rule draw_paper_figure:
         ),
     output:
         figure("{figure}", "paper_figure", "The paper"),
-    log:
-        "logs/draw_paper_figure/{figure}.log",
     wildcard_constraints:
         figure="|".join(CONFIG.paper),
     shell:
@@ -53,8 +49,6 @@ rule compare_with_paper:
         ),
     output:
         figure("comparison", "comparison", "The paper"),
-    log:
-        "logs/compare_with_paper.log",
     shell:
         RUN_JOB
 

@@ -30,8 +30,6 @@ rule sweep_limit:
         job("sweep_limit", dataset=DATASET),
     output:
         SWEEP_LIMIT,
-    log:
-        "logs/sweep_limit/{dataset}.log",
     shell:
         RUN_JOB
 
@@ -41,8 +39,6 @@ rule sweep_run:
         job("sweep_run", settings=sweep_run_settings, dataset=DATASET, w_hat=SWEEP_LIMIT),
     output:
         SWEEP_RUN,
-    log:
-        "logs/sweep_run/{dataset}/{loss}/{optimizer}/{seed}.log",
     wildcard_constraints:
         optimizer="|".join(optimizer.name for optimizer in SWEEP.optimizers),
         seed=r"\d+|any",
@@ -59,8 +55,6 @@ rule sweep_table:
         ),
     output:
         "figures/sweep/runs.csv",
-    log:
-        "logs/sweep_table.log",
     shell:
         RUN_JOB
 
@@ -81,8 +75,6 @@ rule draw_sweep:
             figure(f"sweep/{{dataset}}/time-{loss}", "sweep_time", "Sweep", "{dataset}")
             for loss in SWEEP.losses
         ],
-    log:
-        "logs/draw_sweep/{dataset}.log",
     shell:
         RUN_JOB
 

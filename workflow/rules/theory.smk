@@ -11,7 +11,5 @@ rule predict:
         ),
     output:
         PREDICTION,
-    log:
-        "logs/predict/{dataset}.log",
     shell:
         RUN_JOB
