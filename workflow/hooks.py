@@ -44,6 +44,7 @@ def adopt(workflow: Any) -> None:
             _scripts[rule.name] = script
             if not rule.log:
                 names = dict.fromkeys(re.findall(r"\{(\w+)[,}]", rule.output[0]))
+                rule.log_modifier = rule.input_modifier
                 rule.set_log("/".join(["logs", rule.name, *(f"{{{n}}}" for n in names)]) + ".log")
             if rule.shellcmd == RUN_JOB:
                 rule.run_func = partial(_run, rule.run_func)
