@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import implicit_bias as ib
-from implicit_bias.descent import loop
+from implicit_bias.descent import compiled, steps
 from implicit_bias.descent.steps import Stepper
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
@@ -28,6 +28,14 @@ from tests.descent.reference import (
 X = two_classes()
 
 
+@pytest.fixture(params=["NumPy", "JAX"])
+def either_loop(request, monkeypatch):
+    monkeypatch.setattr(
+        steps, "steps_in_numpy", lambda _: np.inf if request.param == "NumPy" else 0
+    )
+
+
+@pytest.mark.usefixtures("either_loop")
 @pytest.mark.parametrize("loss", SLOPES)
 @pytest.mark.parametrize(("optimizer", "momentum"), [("gd", 0.0), ("momentum", 0.9)])
 def test_every_step_matches_a_numpy_loop(loss, optimizer, momentum):
@@ -41,8 +49,9 @@ def test_every_step_matches_a_numpy_loop(loss, optimizer, momentum):
 @pytest.mark.parametrize(
     "shape", [(1, 1), (1, 3), (4095, 1), (65, 63), (64, 64), (5, 300), (4201, 500)]
 )
-@pytest.mark.parametrize("batch_size", [None, 3])
-def test_each_layout_matches_a_numpy_loop(shape, batch_size):
+@pytest.mark.parametrize(("batch_size", "in_numpy"), [(None, 0), (None, 20), (3, 0)])
+def test_each_layout_matches_a_numpy_loop(shape, batch_size, in_numpy, monkeypatch):
+    monkeypatch.setattr(steps, "steps_in_numpy", lambda _: in_numpy)
     rows, w0 = two_classes(*shape), np.linspace(-0.01, 0.02, shape[1])
     step = 1 / np.square(rows).sum()
     draws = np.random.default_rng(7).integers(len(rows), size=(20, batch_size or 1))
@@ -82,16 +91,33 @@ def stepper(rows=X, step_size=0.01, **settings):
     return Stepper(Objective.of(rows), descent, step_size, np.zeros(2))
 
 
-@given(st.lists(st.integers(0, 60_000), max_size=8), st.sampled_from([None, 3]))
+@given(st.lists(st.integers(70_000, 130_000), max_size=8), st.sampled_from([None, 3]))
 def test_where_a_run_pauses_changes_no_bit(pauses, batch_size):
     paused = stepper(momentum=0.9, batch_size=batch_size)
     for t in sorted(pauses):
         paused.advance([t])
         assert paused.t == t
     straight = stepper(momentum=0.9, batch_size=batch_size)
-    assert_array_equal(paused.advance([60_001]), straight.advance([60_001]))
+    assert_array_equal(paused.advance([130_001]), straight.advance([130_001]))
 
 
+def test_a_run_passes_from_numpy_to_jax_with_its_momentum(monkeypatch):
+    monkeypatch.setattr(steps, "steps_in_numpy", lambda _: 30)
+    path = heavy_ball(lambda w, t: gradient(X, w), [0, 0], 60, 0.01, 0.9)
+    walker = stepper(momentum=0.9)
+    assert_allclose([walker.advance([t])[0] for t in (30, 60)], path[[29, 59]], rtol=1e-12)
+
+
+def test_a_far_run_that_settles_soon_imports_no_jax():
+    code = (
+        "import sys, implicit_bias as ib;"
+        "ib.descend([[1, 2], [1, -1]], log10_t=300, optimizer='momentum');"
+        "assert 'jax' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.usefixtures("either_loop")
 @pytest.mark.parametrize("momentum", [0.0, 0.9])
 def test_a_jump_resumes_the_heavy_ball(momentum):
     path = heavy_ball(lambda w, t: gradient(X, w), [0, 0], 60, 0.01, momentum)
@@ -119,12 +145,12 @@ def test_steps_below_the_last_digit_of_w_add_up():
 
 
 def test_other_data_step_sizes_and_times_compile_nothing():
-    stepper().advance([3])
-    compiled = loop.walk._cache_size()
+    stepper().advance([10**5])
+    programs = compiled.walk._cache_size()
     other = stepper(two_classes(seed=1), step_size=0.3)
     other.advance(np.arange(1, 5000))
     other.advance([10**5])
-    assert loop.walk._cache_size() == compiled
+    assert compiled.walk._cache_size() == programs
 
 
 def test_memory_does_not_grow_with_the_steps():

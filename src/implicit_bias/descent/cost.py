@@ -3,9 +3,11 @@
 import numpy as np
 
 from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import MultiClass, TwoClass
 from implicit_bias.spec.descent import Descent
 
 _WEEK = 7 * 24 * 3600
+_COMPILING_SECONDS = 0.5
 _LARGEST_BATCH = 10**8  # Entries, unless X itself has more.
 
 
@@ -13,6 +15,19 @@ def seconds_per_step(objective: Objective, batch_size: int | None, runs: int = 1
     samples, features = objective.X.shape
     scores = 1 if objective.rivals == 1 else objective.rivals + 1
     return 4e-8 + 2e-10 * runs * (batch_size or samples) * features * scores
+
+
+def steps_in_numpy(objective: Objective) -> float:
+    """How many steps NumPy may take, before it has lost more time than compiling would cost.
+
+    It loses about 8 µs a step on its calls, and at worst as much again as the compiled step takes.
+    On many long rows of two classes it is the quicker one.
+    """
+    if not isinstance(objective.rows, TwoClass | MultiClass):
+        return 0
+    if objective.rivals == 1 and objective.X.size >= 2**20 and objective.X.shape[1] >= 256:
+        return np.inf
+    return _COMPILING_SECONDS / (8e-6 + seconds_per_step(objective, None))
 
 
 def refuse_endless(objective: Objective, descent: Descent, horizon: float, runs: int) -> None:

@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
-
 from implicit_bias.problem.logs import log_sum_exp
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Array, MultiClass, Problem
@@ -26,7 +23,7 @@ plain = Objective.gradient
 def over_loss(objective: Objective, w: Array) -> Array:
     """∇L/L, whose largest entries never underflow."""
     u = objective.margins(w)
-    shares = jnp.exp(objective.log_slope(u) - objective.log_total(u))
+    shares = u.__array_namespace__().exp(objective.log_slope(u) - objective.log_total(u))
     return -objective.rows.tangent(w).combine(shares)
 
 
@@ -35,29 +32,35 @@ def in_logs(objective: Objective, w: Array) -> Logs:
 
     One scale is not enough where a feature, or a class, only meets rows far from the margin.
     """
+    from jax import lax  # Here, since the other two forms need no JAX.
+
+    xp = w.__array_namespace__()
     problem, log_slopes = objective.rows.tangent(w), objective.log_slope(objective.margins(w))
     top = log_slopes.max()
-    sums = problem.combine(jnp.exp(log_slopes - top))
+    sums = problem.combine(xp.exp(log_slopes - top))
     in_use = (problem.X != 0).any(axis=0)
-    sums, scale = jax.lax.cond(
-        ((jnp.abs(sums) < _FAINT) & in_use).any(),
+    sums, scale = lax.cond(
+        ((xp.abs(sums) < _FAINT) & in_use).any(),
         lambda: _sums_by_entry(problem, log_slopes),
-        lambda: (sums, jnp.full_like(sums, top)),
+        lambda: (sums, xp.full_like(sums, top)),
     )
-    return Logs(-jnp.sign(sums), jnp.maximum(scale + jnp.log(jnp.abs(sums)), LOG_ZERO))
+    return Logs(-xp.sign(sums), xp.maximum(scale + xp.log(xp.abs(sums)), LOG_ZERO))
 
 
 def _sums_by_entry(problem: Problem, log_slopes: Array) -> tuple[Array, Array]:
     """−∇L as sums · exp(scale), at the price of an exponential for each entry of X."""
+    from jax import lax
+
+    xp = log_slopes.__array_namespace__()
 
     def one_class(weights: Logs) -> tuple[Array, Array]:
-        exponents = jnp.where(problem.X != 0, weights.log_size[:, None], LOG_ZERO)
+        exponents = xp.where(problem.X != 0, weights.log_size[:, None], LOG_ZERO)
         scale = exponents.max(axis=0)
-        return (weights.sign[:, None] * problem.X * jnp.exp(exponents - scale)).sum(axis=0), scale
+        return (weights.sign[:, None] * problem.X * xp.exp(exponents - scale)).sum(axis=0), scale
 
-    ones = jnp.ones_like(log_slopes)
+    ones = xp.ones_like(log_slopes)
     if not isinstance(problem, MultiClass):
         return one_class(Logs(ones[:, 0], log_slopes[:, 0]))
     sign = problem.by_class(ones[:, :1], -ones)
     log_size = problem.by_class(log_sum_exp(log_slopes)[:, None], log_slopes)
-    return jax.lax.map(one_class, Logs(sign.T, log_size.T))
+    return lax.map(one_class, Logs(sign.T, log_size.T))

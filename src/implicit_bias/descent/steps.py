@@ -1,40 +1,20 @@
 """Exact steps, in legs short enough to show progress, hear Ctrl-C and notice divergence."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
-import jax
 import numpy as np
 
-from implicit_bias.descent.cost import seconds_per_step
+from implicit_bias.descent.cost import seconds_per_step, steps_in_numpy
 from implicit_bias.descent.divergence import LARGEST, DivergedError, gradient_limit
-from implicit_bias.descent.draws import Draws
-from implicit_bias.descent.layouts import Columns
-from implicit_bias.descent.loop import Leg, first_state, walk
-from implicit_bias.descent.method import is_built_in, optimizer_of, schedule_of
-from implicit_bias.descent.own import at_step
-from implicit_bias.descent.schedules import factors, schedule_from
+from implicit_bias.descent.method import optimizer_of, schedule_of
+from implicit_bias.descent.numpy_loop import NumpyLoop
 from implicit_bias.problem.objective import Objective
-from implicit_bias.problem.rows import TwoClass
 from implicit_bias.progress import bar
 from implicit_bias.spec.descent import Descent
 
 _LEG_SECONDS = 0.1
-_LEG_ENTRIES = 2**16  # Of the iterates that one leg saves, and of its draws.
-
-
-@contextmanager
-def _jax_settings() -> Iterator[None]:
-    """Doubles and NumPy's broadcasting, whatever the caller has chosen for their own code."""
-    with (
-        jax.enable_x64(True),
-        jax.numpy_rank_promotion("allow"),
-        jax.numpy_dtype_promotion("standard"),
-    ):
-        yield
+_LEG_ENTRIES = 2**16  # Of the iterates that one leg saves.
 
 
 class Stepper:
@@ -43,44 +23,38 @@ class Stepper:
     def __init__(
         self, objective: Objective, descent: Descent, step_size: Any, w0: np.ndarray
     ) -> None:
-        self.t, self._given_step = 0, step_size
+        self.t, self._objective, self._descent, self._given_step = 0, objective, descent, step_size
         self._step_size = np.asarray(1.0 if step_size is None else step_size, dtype=float)
+        runs, optimizer = self._step_size.size, optimizer_of(descent)
         self.diverged = np.zeros(self._step_size.shape, dtype=bool)
-        self._optimizer, self._schedule = optimizer_of(descent), schedule_from(schedule_of(descent))
-        batch_size = self._batch_size = descent.batch_size
-        self._draws = Draws(objective, descent)
+        self.seconds_per_step = seconds_per_step(objective, descent.batch_size, runs)
         self._gradient_limit = LARGEST
-        if self._optimizer.heavy_ball is not None:
-            rows_per_step = batch_size or objective.total_weight
+        if optimizer.linear:
+            rows_per_step = descent.batch_size or objective.total_weight
             self._gradient_limit = gradient_limit(objective, w0, rows_per_step)
 
-        runs = self._step_size.size
-        self.seconds_per_step = seconds_per_step(objective, batch_size, runs)
-        steps = int(_LEG_SECONDS / self.seconds_per_step)
-        if batch_size or self._schedule:
-            steps = min(steps, _LEG_ENTRIES // min(batch_size or 1, 4), 2**20 // (batch_size or 1))
-        self._leg_steps = max(steps, 1)  # At most. The pace follows the clock, and changes no bit.
-        self._pace = min(self._leg_steps, 4096)
-        self._leg_stops = int(np.clip(_LEG_ENTRIES // (runs * w0.size), 2, 2048))
+        # The steps of a leg follow the clock, which changes no bit.
+        self._pace = int(np.clip(_LEG_SECONDS / self.seconds_per_step, 1, 4096))
+        self._most_stops = int(np.clip(_LEG_ENTRIES // (runs * w0.size), 2, 2048))
+        plain = (
+            not (descent.batch_size or self._step_size.ndim) and schedule_of(descent) == "constant"
+        )
+        self._left_to_numpy = steps_in_numpy(objective) if optimizer.linear and plain else 0
+        if self._left_to_numpy and optimizer.transformation:
+            self._loop: Any = NumpyLoop(objective, optimizer.transformation(step_size))
+        else:
+            self._loop = self._jax_loop()
+        self._state = self._loop.first_state(w0)
 
-        self._cpu = jax.devices("cpu")[0]  # Steps this small and serial gain nothing from a GPU.
-        if batch_size:
-            objective = replace(objective, sample_weight=None)  # The draws apply them.
-        elif isinstance(objective.rows, TwoClass):
-            objective = replace(objective, rows=Columns.of(objective.rows))
-        with _jax_settings(), jax.default_device(self._cpu):
-            if not is_built_in(descent):
-                self._optimizer = at_step(self._optimizer, float(self._step_size))
-            state = first_state(self._optimizer, self._step_size, np.asarray(w0, dtype=float))
-            self._state = jax.device_put(jax.device_get(state), self._cpu)  # Drops weak types.
-            self._objective = jax.device_put(objective, self._cpu)
+    @property
+    def memory(self) -> Any:
+        """The optimizer's state after step `t`."""
+        return self._state.memory
 
     def jump(self, t: int, w: np.ndarray, move: np.ndarray) -> None:
         """Resume a full-batch heavy ball at w(t), which the last step changed by `move`."""
-        memory = jax.tree.map(lambda _: -move / self._step_size, self._state.memory)
-        state = self._state._replace(w=w, lost=np.zeros_like(w), memory=memory)
-        with _jax_settings():
-            self.t, self._state = int(t), jax.device_put(state, self._cpu)
+        memory = None if self.memory is None else -move / self._step_size
+        self.t, self._state = int(t), self._state._replace(w=w, lost=0 * w, memory=memory)
 
     def advance(self, times: np.ndarray) -> np.ndarray:
         """The iterates at these counts of steps, which must be sorted and not before `t`.
@@ -92,12 +66,16 @@ class Stepper:
             raise ValueError(f"times must be sorted and at least {self.t}")
         w = np.full((len(times), *self._state.w.shape), np.nan)
         total, done = int(times.max(initial=self.t)) - self.t, 0
-        with _jax_settings(), bar(total=total, unit="step", unit_scale=True) as progress:
+        self._left_to_numpy -= total
+        if self._left_to_numpy < 0 and isinstance(self._loop, NumpyLoop):
+            self._loop = self._jax_loop()
+        with bar(total=total, unit="step", unit_scale=True) as progress:
             while done < len(times) and not self.diverged.all():
-                stops = times[done : done + self._leg_stops] - self.t
-                reached = int(np.searchsorted(stops, self._pace, side="right"))
-                stops = np.minimum(stops[: reached + 1], self._pace)
-                w[done : done + reached] = self._walk(stops)[:reached]
+                pace = min(self._pace, self._loop.most_steps)
+                stops = times[done : done + self._most_stops] - self.t
+                reached = int(np.searchsorted(stops, pace, side="right"))
+                stops = np.minimum(stops[: reached + 1], pace)
+                w[done : done + reached] = self._walk(stops, timed=stops[-1] == pace)[:reached]
                 done += reached
                 if not progress.n:
                     progress.unpause()  # The first leg may have waited for the compiler.
@@ -106,25 +84,17 @@ class Stepper:
             raise DivergedError(self._given_step)
         return w
 
-    def _walk(self, stops: np.ndarray) -> np.ndarray:
-        steps, started = int(stops[-1]), perf_counter()
-        samples = scale = None
-        if self._batch_size:
-            samples = np.zeros((self._leg_steps, self._batch_size), dtype=np.uint32)
-            samples[:steps] = self._draws.next(steps)
-        if self._schedule:
-            # The length is fixed, so that a schedule in JAX compiles once. The rest repeats.
-            counts = self.t + np.minimum(np.arange(self._leg_steps), max(steps - 1, 0))
-            scale = factors(self._schedule, counts)
-        leg = Leg(np.resize(stops, self._leg_stops), np.int64(len(stops)), samples, scale)
-        self._state, saved = walk(
-            self._optimizer, self._objective, self._step_size, self._state, leg
-        )
-        self.t += steps
-        sound = np.abs(np.asarray(self._state.w)) <= LARGEST
-        sound &= np.asarray(self._state.peak) <= self._gradient_limit
+    def _walk(self, stops: np.ndarray, timed: bool) -> np.ndarray:
+        started = perf_counter()
+        self._state, saved = self._loop.walk(self._state, self.t, stops)
+        self.t += int(stops[-1])
+        sound = (np.abs(self._state.w) <= LARGEST) & (self._state.peak <= self._gradient_limit)
         self.diverged |= ~sound.reshape(*self.diverged.shape, -1).all(axis=-1)
-        if steps == self._pace:
-            in_time = int(steps * _LEG_SECONDS / (perf_counter() - started))
-            self._pace = min(max(in_time, 1), self._leg_steps)
-        return np.asarray(saved)
+        if timed:
+            self._pace = max(int(stops[-1] * _LEG_SECONDS / (perf_counter() - started)), 1)
+        return saved
+
+    def _jax_loop(self) -> Any:
+        from implicit_bias.descent.jax_loop import JaxLoop  # Importing JAX takes about a second.
+
+        return JaxLoop(self._objective, self._descent, self._step_size, self._most_stops)

@@ -7,10 +7,10 @@ from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
-import optax
 
 from implicit_bias.descent import gradients
 from implicit_bias.descent.schedules import ScheduleChoice
+from implicit_bias.descent.update import Rule
 from implicit_bias.problem.losses import Loss
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Array
@@ -20,8 +20,8 @@ StepRule = Callable[[Objective, Loss, np.ndarray], float]  # The last is the sta
 
 
 class Optimizer(NamedTuple):
-    transformation: Callable[[Array], optax.GradientTransformation] | None
-    """From the step size. None for the gradient flow, which takes no steps."""
+    transformation: Callable[[Any], Any] | None
+    """From the step size to a `Rule` or optax's. None for the flow, which takes no steps."""
 
     gradient: Callable[[Objective, Array], Any] = gradients.plain
     """What the transformation is given."""
@@ -37,8 +37,8 @@ class Optimizer(NamedTuple):
     elementwise: bool = False
     """It needs only arithmetic, sums and maxima, so that a small problem fits one kernel."""
 
-    heavy_ball: float | None = None
-    """γ, if it is the heavy ball, which the log-time engine can follow."""
+    linear: bool = False
+    """It is a `Rule` that adds up multiples of plain gradients. Short runs then need no JAX."""
 
 
 @lru_cache(maxsize=64)  # The same settings give the same object, which is compiled once.
@@ -55,9 +55,9 @@ def check_range(below: float, **options: float) -> None:
             raise ValueError(f"{name} must be at least 0 and below {below}, not {value!r}")
 
 
-def along(direction: Callable[[Any], Array]) -> Callable[[Array], optax.GradientTransformation]:
+def along(direction: Callable[[Any], Array]) -> Callable[[Array], Rule]:
     """The optimizer w ← w − step · direction(gradient)."""
-    return lambda step: optax.stateless(lambda gradient, _: -step * direction(gradient))
+    return lambda step: Rule(lambda w: None, lambda g, memory, w: (-step * direction(g), None))
 
 
 def unit_margin_step(dual: float) -> StepRule:

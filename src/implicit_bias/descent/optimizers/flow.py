@@ -4,4 +4,4 @@ from implicit_bias.descent.optimizers import Optimizer
 
 
 def optimizer() -> Optimizer:
-    return Optimizer(None, stays_in_span=True, heavy_ball=0.0)
+    return Optimizer(None, stays_in_span=True)

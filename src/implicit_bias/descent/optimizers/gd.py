@@ -1,9 +1,8 @@
 """Gradient descent: w ← w − η∇L."""
 
-import optax
-
-from implicit_bias.descent.optimizers import Optimizer
+from implicit_bias.descent.optimizers import Optimizer, along
 
 
 def optimizer() -> Optimizer:
-    return Optimizer(optax.sgd, stays_in_span=True, elementwise=True, heavy_ball=0.0)
+    rule = along(lambda gradient: gradient)
+    return Optimizer(rule, stays_in_span=True, elementwise=True, linear=True)

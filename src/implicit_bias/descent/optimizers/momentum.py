@@ -1,12 +1,16 @@
 """The heavy ball: m ← γm + ∇L, then w ← w − ηm."""
 
-from functools import partial
-
-import optax
-
 from implicit_bias.descent.optimizers import Optimizer
+from implicit_bias.descent.update import Rule
+from implicit_bias.problem.rows import Array
 
 
 def optimizer(momentum: float) -> Optimizer:
-    heavy_ball = partial(optax.sgd, momentum=momentum)
-    return Optimizer(heavy_ball, stays_in_span=True, elementwise=True, heavy_ball=momentum)
+    def rule(step: Array) -> Rule:
+        def update(gradient: Array, m: Array, w: Array) -> tuple[Array, Array]:
+            m = gradient + momentum * m
+            return -step * m, m
+
+        return Rule(lambda w: 0 * w, update)
+
+    return Optimizer(rule, stays_in_span=True, elementwise=True, linear=True)

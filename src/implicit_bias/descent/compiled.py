@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -13,6 +13,7 @@ from jax.experimental.xla_metadata import set_xla_metadata
 from implicit_bias.descent import gradients
 from implicit_bias.descent.layouts import Columns, SpelledOut
 from implicit_bias.descent.optimizers import Optimizer
+from implicit_bias.descent.update import Rule, State
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Array, TwoClass
 
@@ -28,13 +29,6 @@ jax.tree_util.register_pytree_node(
 )
 
 
-class State(NamedTuple):
-    w: Array
-    lost: Array  # What rounding has taken from w, given back at the next step (Kahan).
-    peak: Array  # The largest size so far of each entry of a plain gradient.
-    memory: Any  # The optimizer's.
-
-
 class Leg(NamedTuple):
     """A stretch of steps, counted from 0, in arrays of fixed length with an unused rest."""
 
@@ -47,8 +41,7 @@ class Leg(NamedTuple):
 @partial(jax.jit, static_argnums=0)
 def first_state(optimizer: Optimizer, step_size: Array, w0: Array) -> State:
     def one(step_size: Array) -> State:
-        zero = jnp.zeros_like(w0)
-        return State(w0, zero, zero, _transformation(optimizer, step_size).init(w0))
+        return State.first(_rule(optimizer, step_size), w0)
 
     return (jax.vmap(one) if step_size.ndim else one)(step_size)
 
@@ -106,18 +99,16 @@ def _step(
     def total(w: Array) -> Array:
         return jnp.exp(objective.log_total(objective.margins(w)))
 
-    w, lost, peak, memory = state
+    w, memory, rule = state.w, state.memory, _rule(optimizer, step_size)
     gradient = optimizer.gradient(objective, w)
-    if optimizer.gradient is gradients.plain:
-        peak = jnp.maximum(peak, jnp.abs(gradient))
     # Line searches ask for the loss. The compiler drops it for everything else.
-    update = optax.with_extra_args_support(_transformation(optimizer, step_size)).update
+    update = optax.with_extra_args_support(rule).update
     move, new_memory = update(gradient, memory, w, value=total(w), grad=gradient, value_fn=total)
     new_memory = jax.tree.map(lambda new, old: jnp.asarray(new, old.dtype), new_memory, memory)
-    move = factor * move + lost
-    return State(w + move, move - ((w + move) - w), peak, new_memory)
+    is_plain = optimizer.gradient is gradients.plain
+    return state.moved(factor * move, new_memory, gradient if is_plain else None)
 
 
-def _transformation(optimizer: Optimizer, step_size: Array) -> optax.GradientTransformation:
+def _rule(optimizer: Optimizer, step_size: Array) -> Rule:
     assert optimizer.transformation is not None
     return optimizer.transformation(step_size)
