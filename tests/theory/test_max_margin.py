@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn import datasets
 
 import implicit_bias as ib
-from implicit_bias.theory import max_margin
+from implicit_bias.theory import unit_ball
 from tests.theory import exact
 
 NORMS = {
@@ -67,7 +67,7 @@ def test_raw_breast_cancer_with_an_intercept_is_certified(norm, seed):
 
 
 def test_a_solver_that_stops_early_is_caught(monkeypatch):
-    monkeypatch.setattr(max_margin, "_CONIC", {"solver": "CLARABEL", "max_iter": 5})
+    monkeypatch.setitem(unit_ball._CLARABEL, "max_iter", 5)
     with pytest.raises(ValueError, match="cannot certify"):
         ib.max_margin(*datasets.load_wine(return_X_y=True), norm="spectral")
 

@@ -1,11 +1,9 @@
 """The largest margin that weights of unit norm reach, for each of several norms."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import null_space, orth
 
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Problem
@@ -13,16 +11,9 @@ from implicit_bias.problem.threads import one_blas_thread
 from implicit_bias.storage import Stored
 from implicit_bias.theory.svm import solve_svm
 from implicit_bias.theory.tolerances import uncertified
+from implicit_bias.theory.unit_ball import best_in_polytope, best_in_spectral_ball
 
 MAX_GAP = 1e-6
-_LINEAR = {"solver": "HIGHS"}
-_CONIC = {
-    "solver": "CLARABEL",
-    "tol_gap_abs": 1e-11,
-    "tol_gap_rel": 1e-11,
-    "tol_feas": 1e-11,
-    "dynamic_regularization_enable": False,  # With it, the gap stalls near 10⁻⁶ on many classes.
-}
 
 # Each norm and its dual, as orders of a vector norm: of the entries, or of the singular values.
 NORMS = {"l2": (2, 2), "l1": (1, np.inf), "linf": (np.inf, 1), "spectral": (np.inf, 1)}
@@ -72,7 +63,9 @@ def _solve_on_growing_rows(
     while True:
         scaled = scale * problem.rows(rows)
         found, alpha = (
-            _best_spectral(scaled, w.shape) if norm == "spectral" else _best(scaled, norm)
+            best_in_spectral_ball(scaled, w.shape)
+            if norm == "spectral"
+            else best_in_polytope(scaled, norm)
         )
         w = found.reshape(w.shape)
         margins = problem.margins(scale * w).ravel()
@@ -80,53 +73,3 @@ def _solve_on_growing_rows(
         if violated.size == 0:
             return w, rows, alpha
         rows = np.append(rows, violated[np.argsort(margins[violated], kind="stable")[:batch]])
-
-
-def _best_spectral(rows: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """Rotations keep this norm, so drop what no row sees: Clarabel loses digits on it."""
-    classes, features = shape
-    contrasts = null_space(np.ones((1, classes)))
-    directions = orth(rows.reshape(-1, features).T)
-    rows = contrasts.T @ rows.reshape(-1, *shape) @ directions
-    w, alpha = _best(rows, "spectral")
-    return contrasts @ w @ directions.T, alpha
-
-
-def _best(rows: np.ndarray, norm: str) -> tuple[np.ndarray, np.ndarray]:
-    """The best w in the unit ball, shaped like a row, and the rows' dual weights."""
-    import cvxpy as cp
-
-    # The linear programs keep their norms in the variables' bounds, which cost the solver least.
-    shape, margin = rows.shape[1:], cp.Variable()
-    if norm == "linf":
-        w, ball = cp.Variable(shape, bounds=[-1, 1]), []
-    elif norm == "l1":
-        parts = cp.Variable((2, *shape), nonneg=True)
-        w, ball = parts[0] - parts[1], [cp.sum(parts) <= 1]
-    else:
-        w = cp.Variable(shape)
-        ball = [cp.sigma_max(w) <= 1]
-    separates = rows.reshape(len(rows), -1) @ cp.vec(w, order="C") >= margin
-    program = cp.Problem(cp.Maximize(margin), [separates, *ball])
-    try:
-        with warnings.catch_warnings(action="ignore"):  # The gap judges the solver's accuracy.
-            program.solve(**(_CONIC if norm == "spectral" else _LINEAR))
-    except (cp.SolverError, ValueError) as error:  # The latter where HiGHS gives no status.
-        raise uncertified("the convex solver failed") from error
-    if w.value is None:
-        raise uncertified(f"the convex solver reports it {program.status}")
-    best, alpha = np.asarray(w.value), np.maximum(separates.dual_value, 0)
-    if norm != "spectral":
-        alpha[alpha > 0] = _polished(alpha[alpha > 0], rows[alpha > 0], norm, best)
-    return best, alpha
-
-
-def _polished(alpha: np.ndarray, rows: np.ndarray, norm: str, w: np.ndarray) -> np.ndarray:
-    """The vertex's dual weights to the last digits, since large features magnify their errors.
-
-    Where a weight is free to move, the rows' average is the margin times the norm's slope.
-    """
-    free, slope = (w != 0, np.sign(w)) if norm == "l1" else (np.abs(w) < 1, np.zeros_like(w))
-    sizes = np.abs(rows).max(axis=0, initial=np.finfo(float).tiny)
-    lack = ((rows @ w).min() * slope - alpha @ rows) / sizes
-    return np.maximum(alpha + np.linalg.lstsq((rows / sizes).T[free], lack[free])[0], 0)
