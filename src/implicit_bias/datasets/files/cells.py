@@ -1,11 +1,8 @@
-"""Numbers as people and spreadsheets write them."""
+"""Numbers and words as people and spreadsheets write them."""
 
 import math
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-
-import numpy as np
+import unicodedata
 
 _OTHER_MARK = {".": ",", ",": "."}
 _TRUTH = dict.fromkeys(["true", "wahr", "vrai", "verdadero"], 1.0)  # As spreadsheets write it.
@@ -35,46 +32,20 @@ def feature_value(cell: str, mark: str) -> float:
     return _TRUTH.get(text, number(text, mark))
 
 
-def feature_values(cells: Sequence[str], mark: str) -> np.ndarray:
-    """`feature_value` of each cell, many times quicker where they are plain."""
-    joined = "".join(cells)
-    if "_" not in joined and _OTHER_MARK[mark] not in joined:
-        with suppress(ValueError):
-            plain = cells if mark == "." else [cell.replace(",", ".") for cell in cells]
-            return np.fromiter(map(float, plain), float, len(cells))
-    return np.array([feature_value(cell, mark) for cell in cells])
-
-
 def is_missing(cell: str) -> bool:
     """Whether it is blank, a mark for no value, or a spreadsheet's error such as #DIV/0!."""
     text = cell.strip().lower()
     return text in _MISSING or bool(re.fullmatch(r"#(n/[ad]|nv|[¡¿]?[a-z/0]+[!?])", text))
 
 
+def is_number(cell: str) -> bool:
+    return any(not math.isnan(feature_value(cell, mark)) for mark in ".,")
+
+
 def is_word(cell: str) -> bool:
-    return not is_missing(cell) and all(math.isnan(feature_value(cell, mark)) for mark in ".,")
+    return not is_number(cell) and not is_missing(cell)
 
 
-def decimal_mark(rows: Iterable[tuple[int, Sequence[str]]], separator: str) -> str:
-    """The mark of the first cell that reads one way only.
-
-    Where all are like 1,234, the separator settles it if it customarily goes with that mark.
-    """
-    customary, doubtful = "," if separator == ";" else ".", None
-    for line, cells in rows:
-        joined = "".join(cells)
-        if "." not in joined and "," not in joined:
-            continue
-        for cell in cells:
-            marks = [mark for mark in ".," if not math.isnan(feature_value(cell, mark))]
-            if len(marks) == 1:
-                return marks[0]
-            if marks and _OTHER_MARK[customary] in cell:
-                doubtful = doubtful or (line, cell)
-    if doubtful:
-        line, cell = doubtful
-        raise ValueError(
-            f"{cell!r} on line {line} may be {number(cell, '.'):g} or {number(cell, ','):g}; "
-            "give the decimal mark with --decimal . or --decimal ,"
-        )
-    return customary
+def folded(text: str) -> str:
+    """The text without what eyes overlook: letter case, spacing, and how accents are stored."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

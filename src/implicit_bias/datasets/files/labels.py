@@ -3,13 +3,12 @@
 import math
 import re
 import unicodedata
-from collections import Counter
 
 import numpy as np
 
-from implicit_bias.datasets.files.cells import is_missing, number
-from implicit_bias.datasets.files.columns import folded
+from implicit_bias.datasets.files.cells import folded, is_missing, number
 from implicit_bias.datasets.files.samples import Samples
+from implicit_bias.datasets.files.table import distinct
 
 MOST_CLASSES = 1000
 
@@ -22,51 +21,46 @@ def label_key(label: str) -> float | str:
     return folded(label).strip(" .")
 
 
-def classes_by_key(samples: Samples, advice: str) -> dict[float | str, float | str]:
-    """Each class under its `label_key`. They are all numbers, or else all text.
-
-    The `advice` ends a message that they cannot be classes.
-    """
-    counts = Counter(samples.labels)
-    keys = {label: label_key(label) for label in counts}
+def labels_of(samples: Samples, training: np.ndarray | None = None) -> np.ndarray:
+    """They are all numbers, or else all text. Validation rows take the `training` labels."""
+    labels, codes = distinct(samples.labels)
+    keys = list(map(label_key, labels))
 
     def where(label: str) -> str:
-        return f"{label!r} in row {samples.row_numbers[samples.labels.index(label)]}"
+        return f"{label!r} in row {samples.row_numbers[np.argmax(codes == labels.index(label))]}"
 
-    for label in counts:
+    if training is not None:
+        known = {label_key(str(each)): each for each in np.unique(training).tolist()}
+        for label in (label for label in labels if label_key(label) not in known):
+            raise ValueError(
+                f"the label {where(label)} is not among the training classes, {[*known.values()]}"
+            )
+        return np.array([known[key] for key in keys])[codes]
+    spelled = dict(zip(keys[::-1], labels[::-1], strict=True))  # Each class as it first comes.
+    _check_count(set(keys), len(codes), labels)
+    for label, key in zip(labels, keys, strict=True):
         if "\n" in label:
             raise ValueError(f"the label {where(label)} runs over lines; is a quote out of place?")
-        if is_missing(label) and not _is_code(label, set(keys.values())):
+        if is_missing(label) and not _is_code(label, set(keys)):
             raise ValueError(f"a label is missing: {where(label)}; fill it in or delete the row")
-    words = [label for label in counts if isinstance(keys[label], str)]
-    spelled: dict[float | str, str] = {}
-    for label, key in keys.items():
-        other = spelled.setdefault(key, label)
-        if isinstance(key, str) and _plain(other) != _plain(label):
+        if isinstance(key, str) and _plain(spelled[key]) != _plain(label):
             raise ValueError(
-                f"the labels {where(other)} and {where(label)} look alike; "
+                f"the labels {where(spelled[key])} and {where(label)} look alike; "
                 "spell them the same, or set them further apart"
             )
-    _check_count(set(spelled), len(samples.labels), numeric=not words, advice=advice)
-    if not words:
-        whole = all(float(key).is_integer() and abs(float(key)) < 2**53 for key in keys.values())
-        return {key: int(key) if whole else key for key in keys.values()}
-    for kind in (words, [label for label in counts if label not in words]):
-        if len(kind) == 1 == counts[kind[0]] and len(counts) > 2:
-            raise ValueError(f"the labels mix numbers and words, and {where(kind[0])} stands alone")
-    return {key: _plain(label) for key, label in spelled.items()}
-
-
-def labels_of(samples: Samples, classes: dict[float | str, float | str]) -> np.ndarray:
-    distinct = dict.fromkeys(samples.labels)
-    known = {label: classes[key] for label in distinct if (key := label_key(label)) in classes}
-    for row, label in zip(samples.row_numbers, samples.labels, strict=True):
-        if label not in known:
-            raise ValueError(
-                f"the label {label!r} in row {row} is not among the training classes, "
-                f"{sorted(classes.values())}"
-            )
-    return np.array([known[label] for label in samples.labels])
+    if len(spelled) == 1:
+        raise ValueError(f"it has only one class, {labels[0]!r}, and two are needed")
+    is_word = np.array([isinstance(key, str) for key in keys])[codes]
+    if not is_word.any():
+        values = np.array(keys)
+        return values.astype(int if all((values % 1 == 0) & (abs(values) < 2**53)) else float)[
+            codes
+        ]
+    for kind in (is_word, ~is_word):
+        if kind.sum() == 1 and len(labels) > 2:
+            alone = where(labels[codes[kind][0]])
+            raise ValueError(f"the labels mix numbers and words, and {alone} stands alone")
+    return np.array([_plain(spelled[key]) for key in keys])[codes]
 
 
 def _plain(label: str) -> str:
@@ -82,17 +76,11 @@ def _is_code(label: str, keys: set[float | str]) -> bool:
     return label.strip() in ("NA", "null") and words == list(keys) and coded
 
 
-def _check_count(classes: set[float | str], rows: int, numeric: bool, advice: str) -> None:
-    if len(classes) == 1:
-        only = min(classes)
-        shown = f"{only:g}" if numeric else repr(only)
-        raise ValueError(f"it has only one class, {shown}, and two are needed{advice}")
-    if numeric and len(classes) > 2 and not all(float(each).is_integer() for each in classes):
+def _check_count(classes: set[float | str], rows: int, labels: list[str]) -> None:
+    fractions = any(isinstance(each, float) and each % 1 for each in classes)
+    if len(classes) > (2 if fractions else min(MOST_CLASSES, max(20, rows / 2))):
         raise ValueError(
-            f"the labels take {len(classes)} values, not all whole, so they look like "
-            f"measurements and not classes{advice}"
-        )
-    if len(classes) > min(MOST_CLASSES, max(20, rows / 2)):
-        raise ValueError(
-            f"{len(classes):,} labels in {rows:,} rows are too many to be classes{advice}"
+            f"{len(classes):,} labels in {rows:,} rows, such as {labels[0]!r}, look like "
+            "measurements or names, not classes; if a table has the label in another column, "
+            "name it with --label"
         )

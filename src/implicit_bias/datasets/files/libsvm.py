@@ -1,83 +1,67 @@
-"""LIBSVM text: a label, then index:value for each feature that is not zero.
-
-scikit-learn's reader names no line in its errors, takes no word as a label, and overflows on a
-large index.
-"""
+"""LIBSVM text: a label, then index:value for each feature that is not zero."""
 
 import re
 from collections.abc import Iterator
+from io import BytesIO
 from itertools import islice
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from implicit_bias.datasets.files.samples import MOST_FEATURES, Samples, check_size
-from implicit_bias.datasets.files.text import Text
+from implicit_bias.datasets.files.samples import Samples, check_size
 
-_START = re.compile(r"[^\s:;]+\s+(qid:\d+\s+)?\d+:[^\s:,;]+(\s+\d+:|$)")
-_ROW = re.compile(r"([^\s:,]+)(?:\s+qid:\d+)?((?:[ \t]++[0-9]++:[-+.0-9A-Za-z]++)*+)")
+_START = re.compile(rb"[^\s:;]+\s+(qid:\d+\s+)?\d+:[^\s:,;]+(\s+\d+:|$)")
 
 
-def is_libsvm(file: Text) -> bool:
+def is_libsvm(text: bytes) -> bool:
     """Whether the first rows that have any feature look like it; a row of zeros is a bare label."""
-    rows = (text for _, text in islice(_rows(file), 100) if re.search(r"[\s,;]", text))
-    return any(_START.match(text) for text in islice(rows, 2))
+    rows = (row for _, row in islice(_rows(text), 100) if re.search(rb"[\s,;]", row))
+    return any(map(_START.match, islice(rows, 2)))
 
 
-def read_libsvm(file: Text) -> Samples:
-    """Column j holds index j. It has a column 0, named so, only if the file uses that index."""
-    labels: list[str] = []
-    numbers, entries, width = [], [], 0
-    for line, text in _rows(file):
-        try:
-            label, indices, values = _parsed(text)
-            width = max(width, int(indices.max(initial=0)))
-            check_size(len(labels) + 1, width)
-        except ValueError as error:
-            raise ValueError(f"line {line}: {error}") from None
-        labels.append(label)
-        numbers.append(line)
-        entries.append((indices.astype(np.int32), values))
-    first = int(not any(0 in indices for indices, _ in entries))
-    X = np.zeros((len(labels), width + 1 - first))
-    for row, (indices, values) in zip(X, entries, strict=True):
-        row[indices - first] = values
-    return Samples(X, labels, np.array(numbers), [str(j) for j in range(first, width + 1)])
+def read_libsvm(text: bytes) -> Samples:
+    """Each feature is named by its index. There is a feature 0 only if the file uses it."""
+    lines, rows = zip(*_rows(text), strict=True)
+    X = _parsed(lines, rows)
+    check_size(X.shape[0], X.shape[1] - 1)
+    labels = pa.chunked_array([[row.split(maxsplit=1)[0].decode() for row in rows]])
+    first = int(X.indices.min(initial=1))
+    names = list(map(str, range(first, X.shape[1])))
+    return Samples(X[:, first:].toarray(), labels, np.array(lines), names)
 
 
-def aligned(training: Samples, validation: Samples) -> tuple[Samples, Samples]:
-    """Both with every index that either uses: an absent feature is zero."""
-    spans = [
-        (int(each.features[0]), int(each.features[-1]))
-        for each in (training, validation)
-        if each.features
-    ]
+def aligned(*files: Samples) -> list[Samples]:
+    """Each with every index that any uses: an absent feature is zero."""
+    spans = [(int(names[0]), int(names[-1])) for each in files if (names := each.features)]
     first, last = min(min(spans)), max(map(max, spans))
-    names = [str(j) for j in range(first, last + 1)]
-    check_size(max(len(training.X), len(validation.X)), len(names))
-    training, validation = (
+    names = list(map(str, range(first, last + 1)))
+    check_size(max(len(each.X) for each in files), len(names))
+    return [
         each._replace(X=np.pad(each.X, [(0, 0), (start - first, last - end)]), features=names)
-        for each, (start, end) in zip((training, validation), spans, strict=True)
-    )
-    return training, validation
+        for each, (start, end) in zip(files, spans, strict=True)
+    ]
 
 
-def _rows(file: Text) -> Iterator[tuple[int, str]]:
-    for line, text in file:
-        if text := text.partition("#")[0].strip():
-            yield line, text
+def _rows(text: bytes) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(BytesIO(text), 1):
+        if row := line.partition(b"#")[0].strip():
+            yield number, row
 
 
-def _parsed(text: str) -> tuple[str, np.ndarray, np.ndarray]:
-    if not (row := _ROW.fullmatch(text)):
-        raise ValueError(f"{text[:60]!r} is not one label followed by index:value pairs")
-    numbers = np.fromiter(map(float, row[2].replace(":", " ").split()), float)
-    indices, values = numbers[::2], numbers[1::2].copy()
-    if not np.isfinite(values).all():
-        raise ValueError("features must be finite")
-    if indices.max(initial=0) > MOST_FEATURES:
-        raise ValueError(
-            f"the index {indices.max():.0f} is past the size limit of {MOST_FEATURES:,} features"
-        )
-    if (np.diff(indices) <= 0).any() and len(np.unique(indices)) < len(indices):
-        raise ValueError("an index comes twice")
-    return row[1], indices, values
+def _parsed(lines: tuple[int, ...], rows: tuple[bytes, ...]) -> Any:
+    """scikit-learn takes no word as a label, and names no line: halving finds the faulty one."""
+    from sklearn.datasets import load_svmlight_file  # It takes a second, which tables are spared.
+
+    unlabelled = b"\n".join(re.sub(rb"^[^\s:,]+", b"0", row) for row in rows)
+    try:
+        X, _ = load_svmlight_file(BytesIO(unlabelled), zero_based=True)
+        if not np.isfinite(X.data).all():
+            raise ValueError("features must be finite")
+    except (ValueError, OverflowError) as error:
+        if half := len(rows) // 2:
+            _parsed(lines[:half], rows[:half])
+            _parsed(lines[half:], rows[half:])
+        cause = "an index is past the size limit" if isinstance(error, OverflowError) else error
+        raise ValueError(f"line {lines[0]} is no label with index:value pairs: {cause}") from None
+    return X

@@ -1,61 +1,43 @@
-"""NumPy archives with the arrays X and y. Headers are read first, and no pickle is loaded."""
+"""NumPy archives with the arrays X and y. No pickle is loaded."""
 
 import math
-from pathlib import Path
+from io import BytesIO
+from typing import IO
 from zipfile import ZipFile
 
 import numpy as np
+import pyarrow as pa
 from numpy.lib import format as npy
 
 from implicit_bias.datasets.files.samples import Samples, check_size
-from implicit_bias.datasets.files.text import NOT_READABLE
+from implicit_bias.problem.fold import checked_rows
 
 
-def read_npz(path: Path) -> Samples:
-    with ZipFile(path) as archive:
-        names = _checked_names(archive)
-    with np.load(path, allow_pickle=False) as arrays:
-        X, y = arrays[names["x"]], arrays[names["y"]].ravel()
-    if not np.isfinite(X).all():
-        place = np.argwhere(~np.isfinite(X))[0].tolist()
-        raise ValueError(f"X{place} is {X[*place]}, and features must be finite")
-    labels = (
-        np.strings.decode(y, "utf-8", "backslashreplace") if y.dtype.kind == "S" else y.astype(str)
-    )
-    X = np.ascontiguousarray(X.reshape(len(X), -1), dtype=float)
-    return Samples(X, labels.tolist(), np.arange(len(X)))
-
-
-def _checked_names(archive: ZipFile) -> dict[str, str]:
-    """The names of the arrays x and y, in whichever letter case."""
-    held = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
-    if not held:
-        raise ValueError(NOT_READABLE)
-    names = {name.lower(): name for name in "xXYy" if name in held}
-    if len(names) < 2:
-        raise ValueError(f"it must hold arrays named X and y, but has {', '.join(held[:20])}")
-    shape, labels = _shape(archive, names["x"], "biuf"), _shape(archive, names["y"], "biufSU")
-    if not shape or 0 in shape:
-        raise ValueError(f"X must have a row per sample and a column per feature, not {shape}")
-    if labels not in [shape[:1], (shape[0], 1), (1, shape[0])]:
+def read_npz(content: bytes) -> Samples:
+    with ZipFile(BytesIO(content)) as archive:
+        held = [name.removesuffix(".npy") for name in archive.namelist()]
+        names = {name.lower(): name for name in "xXYy" if name in held}
+        if len(names) < 2:
+            raise ValueError(f"it must hold arrays named X and y, but has {', '.join(held[:20])}")
+        X, y = (_array(archive.open(f"{names[name]}.npy"), name) for name in "xy")
+    if not X.size or not X.ndim or y.shape not in [(len(X),), (len(X), 1), (1, len(X))]:
         raise ValueError(
-            f"y must have one label for each of the {shape[0]} rows of X, not the shape {labels}"
-            + "; is X transposed?" * (labels == shape[1:])
+            f"X must have a row per sample, and y a label for each; their shapes are {X.shape} "
+            f"and {y.shape}" + "; is X transposed?" * (y.shape == X.shape[1:])
         )
-    check_size(shape[0], math.prod(shape[1:]))
-    return names
+    labels = np.strings.decode(y, "utf-8", "backslashreplace") if y.dtype.kind == "S" else y
+    labels = pa.chunked_array([labels.ravel().astype(str).tolist()])
+    return Samples(checked_rows(X.reshape(len(X), -1)), labels, np.arange(len(X)))
 
 
-def _shape(archive: ZipFile, name: str, kinds: str) -> tuple[int, ...]:
-    with archive.open(f"{name}.npy") as file:
-        old = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
+def _array(file: IO[bytes], name: str) -> np.ndarray:
+    """Its header is checked before the memory is taken."""
+    old = npy.read_magic(file) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
     if dtype.hasobject:
-        plain = "np.asarray(X, dtype=float)" if name in "Xx" else "np.asarray(y, dtype=str)"
         raise ValueError(
-            f"{name} holds Python objects, and no pickle is ever loaded; save {plain} instead"
+            f"{name} holds Python objects, and no pickle is ever loaded; save it as floats or str"
         )
-    if dtype.kind not in kinds:
-        wanted = "real numbers" if name in "Xx" else "numbers or words"
-        raise ValueError(f"{name} must hold {wanted}, not {dtype}")
-    return shape
+    check_size(math.prod(shape[:1]), math.prod(shape[1:]))
+    file.seek(0)
+    return npy.read_array(file)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 MOST_VALUES = 10**9  # Rows × features: 8 GB as doubles.
 MOST_FEATURES = 10**6
@@ -10,7 +11,7 @@ MOST_FEATURES = 10**6
 
 class Samples(NamedTuple):
     X: np.ndarray
-    labels: list[str]  # As the file spells them.
+    labels: pa.ChunkedArray  # As the file spells them.
     row_numbers: np.ndarray  # Lines from 1 in a text file; indices from 0 in an archive.
     features: list[str] | None = None  # The columns' names, where the file gives them.
 

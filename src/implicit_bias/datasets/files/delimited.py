@@ -1,0 +1,62 @@
+"""A table from CSV, TSV and their kin: its width, its header and its cells."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from statistics import mode
+
+from implicit_bias.datasets.files.cells import folded, is_number, is_word
+from implicit_bias.datasets.files.columns import Names
+from implicit_bias.datasets.files.grid import Grid, filled_width
+from implicit_bias.datasets.files.header import is_header
+from implicit_bias.datasets.files.table import Table
+from implicit_bias.spec.datasets import Reading
+
+
+def read_delimited(text: bytes, reading: Reading, expected: Sequence[str] | None) -> Table:
+    """A validation table has the training table's names `expected`, in any order."""
+    grid = Grid(text)
+    head = list(islice(grid.rows(), 20))
+    line, first = head[0]
+    rows = [cells for _, cells in head]
+    width = min(mode(map(len, rows[1:] or rows)), max(map(filled_width, rows)))
+    if max(width, len(first)) < 2:
+        raise ValueError(
+            "it has a single column, and needs features and a label, "
+            "separated by commas, semicolons, tabs, bars or spaces"
+        )
+    if len(first) == width - 1 > 1 and all(map(is_word, first)):
+        first = ["", *first]  # R leaves its row names out of the header.
+    if filled_width(first) < width and is_word(first[0]) and not any(map(is_number, first[2:])):
+        raise ValueError(f"line {line} looks like a title row; delete what stands above the table")
+    width = max(width, filled_width(first))
+    first = [cell.strip() for cell in [*first, *[""] * width][:width]]
+    commented = len(grid.comment) == width
+    given = Names(grid.comment if commented and all(map(is_word, grid.comment)) else [""] * width)
+
+    rest = (cells for _, cells in islice(grid.rows(), 1, None))
+    header = is_header(first, rest, _label_column(reading, given, Names(first)))
+    if expected is not None:
+        header = bool(header) or (
+            any(expected) and {*map(folded, expected)} <= {*map(folded, first)}
+        )
+    elif reading.header is not None and not (commented and header is False):
+        header = reading.header  # Unless the comment is that header.
+    if header is None:
+        shown = ", ".join(first if width < 7 else [*first[:3], "…", *first[-2:]])
+        raise ValueError(
+            f"line {line} ({shown}) may be a header or a row of data; "
+            "say which with --header or --no-header"
+        )
+    if len(head) == header:
+        raise ValueError("it has a header but no rows")
+    columns, lines = grid.columns(head[header][0], width)
+    return Table(Names(first) if header else given, columns, lines, grid.separator)
+
+
+def _label_column(reading: Reading, *candidates: Names) -> int:
+    """Under the first names that fit the options."""
+    for names in candidates:
+        with suppress(ValueError):
+            return names.chosen(reading)[1]
+    return len(names) - 1
