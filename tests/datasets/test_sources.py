@@ -1,4 +1,3 @@
-import cvxpy as cp
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,6 +11,7 @@ seeds = st.integers(0, 2**32)
 
 
 def svm(data):
+    cp = pytest.importorskip("cvxpy")
     w = cp.Variable(data.X.shape[1])
     cp.Problem(cp.Minimize(cp.sum_squares(w)), [cp.multiply(data.y, data.X @ w) >= 1]).solve(
         "CLARABEL"

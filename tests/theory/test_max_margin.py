@@ -1,4 +1,3 @@
-import cvxpy as cp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -8,12 +7,14 @@ import implicit_bias as ib
 from implicit_bias.theory import unit_ball
 from tests.theory import exact
 
-NORMS = {
-    "l2": lambda w: cp.norm(cp.vec(w, order="C"), 2),
-    "l1": lambda w: cp.sum(cp.abs(w)),
-    "linf": lambda w: cp.max(cp.abs(w)),
-    "spectral": cp.sigma_max,
-}
+NORMS = ["l2", "l1", "linf", "spectral"]
+
+
+def size(w, norm):
+    cp = pytest.importorskip("cvxpy")
+    if norm == "spectral":
+        return cp.sigma_max(w)
+    return cp.norm(cp.vec(w, order="C"), {"l2": 2, "l1": 1, "linf": "inf"}[norm])
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
@@ -39,12 +40,13 @@ def test_softmax_agrees_with_the_plain_program(norm, shape):
     X = rng.normal(size=shape)
     y = (X[:, :3] * [1, 2, 3]).argmax(axis=1)
     rows = exact.softmax_rows(X, y)[0]
+    cp = pytest.importorskip("cvxpy")
     w = cp.Variable((3, shape[1]))
-    program = cp.Problem(cp.Minimize(NORMS[norm](w)), [rows @ cp.vec(w, order="C") >= 1])
+    program = cp.Problem(cp.Minimize(size(w, norm)), [rows @ cp.vec(w, order="C") >= 1])
     best = ib.max_margin(X, y, norm=norm)
     assert best.margin == pytest.approx(1 / program.solve(solver=cp.CLARABEL), rel=1e-5)
     assert best.margin == pytest.approx((rows @ best.w.ravel()).min())
-    assert NORMS[norm](best.w).value == pytest.approx(1)
+    assert size(best.w, norm).value == pytest.approx(1)
 
 
 @pytest.mark.parametrize("norm", NORMS)
@@ -60,8 +62,9 @@ def test_raw_breast_cancer_with_an_intercept_is_certified(norm, seed):
     X, y = datasets.load_breast_cancer(return_X_y=True)
     kept = np.random.default_rng(seed).random(len(X)) >= seed / 50
     X, y = np.column_stack([X, np.ones(len(X))])[kept], y[kept]
+    cp = pytest.importorskip("cvxpy")
     w = cp.Variable(X.shape[1])
-    program = cp.Problem(cp.Minimize(NORMS[norm](w)), [X * (2 * y[:, None] - 1) @ w >= 1])
+    program = cp.Problem(cp.Minimize(size(w, norm)), [X * (2 * y[:, None] - 1) @ w >= 1])
     expected = 1 / program.solve(solver=cp.SCIPY)
     assert ib.max_margin(X, y, norm=norm).margin == pytest.approx(expected, rel=1e-6)
 

@@ -1,6 +1,5 @@
 """Random data against exact rational arithmetic, cvxpy and plain linear algebra."""
 
-import cvxpy as cp
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -75,6 +74,7 @@ def test_features_of_any_size_give_the_exact_solution(seed, classes):
 def test_agrees_with_cvxpy(shape, classes):
     X, y = separable(np.random.default_rng(0), *shape, classes)
     rows = X * (2 * y[:, None] - 1) if classes == 2 else exact.softmax_rows(X, y)[0]
+    cp = pytest.importorskip("cvxpy")
     w = cp.Variable(rows.shape[1])
     cp.Problem(cp.Minimize(cp.sum_squares(w)), [rows @ w >= 1]).solve(solver=cp.CLARABEL)
     p = ib.predict(X, y)
