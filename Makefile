@@ -4,6 +4,10 @@ BIN := .venv/bin
 READY := .venv/ready-$(shell pwd -P | cksum | cut -d ' ' -f 1)
 # The report goes through the ledger too, so it replaces no file of yours.
 REPORT := --report .snakemake/report.html && $(BIN)/python -m workflow.guard install .snakemake/report.html figures/report.html
+# Snakemake stops if it cannot write to the user's cache folder.
+ifneq ($(shell test -w "$$HOME" && echo yes),yes)
+export XDG_CACHE_HOME ?= $(CURDIR)/.snakemake/cache
+endif
 
 .PHONY: figures report pictures artifact test test-slurm lint install clean
 

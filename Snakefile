@@ -2,6 +2,7 @@ from implicit_bias.spec.catalogue import ROOT
 from implicit_bias.spec.datasets import Analyzed
 from workflow import hooks
 from workflow.schemas.config import checked
+from workflow.schemas.merging import merged_anew
 
 
 configfile: ROOT / "config/config.yaml"
@@ -11,6 +12,9 @@ configfile: ROOT / "config/sweep.yaml"
 configfile: ROOT / "config/network.yaml"
 
 
+OVERRIDES = workflow.config_settings.overwrite_config
+if "datasets" in OVERRIDES or "optimizers" in OVERRIDES:
+    config.update(merged_anew(workflow))
 CONFIG = checked(config)
 
 
@@ -41,10 +45,10 @@ onstart:
 rule all:
     default_target: True
     input:
-        rules.paper.input,
+        unless_selected(rules.paper.input),
         rules.curves.input,
         rules.claims.input,
-        rules.network.input,
+        unless_selected(rules.network.input),
 
 
 hooks.adopt(workflow)

@@ -7,7 +7,9 @@ output's name. It has no setting for any of these, so we subclass its DAG and it
 import atexit
 import json
 import re
+import signal
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -38,6 +40,7 @@ def adopt(workflow: Any) -> None:
         if gone := [name for name in vars(subclass) if name[0] != "_" and not hasattr(base, name)]:
             raise WorkflowError(f"This Snakemake has no {gone[0]}: install the pinned version.")
     snakemake.workflow.DAG, snakemake.jobs.Job = _ContentDag, _GuardedJob  # type: ignore[misc]
+    _on_closed_pipe(signal.SIG_DFL)  # As in `snakemake --dry-run | head`: end quietly.
     for rule in workflow.rules:
         script = getattr(rule.input[0], "__self__", None) if rule.input else None
         if isinstance(script, Script):
@@ -52,6 +55,7 @@ def adopt(workflow: Any) -> None:
 
 def start(dag: DAG) -> None:
     """Keep a second build out, and stop before the first job if a user's file is in the way."""
+    _on_closed_pipe(signal.SIG_IGN)
     try:
         atexit.register(acquire(Path(".snakemake/build.lock")).release)
         jobs = filter(_is_scripted, dag.needrun_jobs())
@@ -126,6 +130,11 @@ class _GuardedJob(Job):
         """A failed job of ours leaves only drafts. What has its outputs' names may be a user's."""
         if not _is_scripted(self):
             await super().cleanup(*arguments, **keywords)
+
+
+def _on_closed_pipe(action: signal.Handlers) -> None:
+    with suppress(AttributeError, ValueError):  # On Windows, or outside the main thread.
+        signal.signal(signal.SIGPIPE, action)
 
 
 def _is_scripted(job: Any) -> bool:

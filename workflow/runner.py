@@ -82,8 +82,9 @@ def run(first_output: str) -> int:
             started = time.perf_counter()
             _make(recipe, folder / "drafts")
             _LOG.info("done in %.2f s", time.perf_counter() - started)
-    except (ValueError, OSError) as error:  # Bad input. Its traceback is in the log.
-        print(f"error: {error}", file=sys.stderr)
+    except Exception as error:  # Its traceback is in the log.
+        is_bad_input = isinstance(error, ValueError | OSError)
+        print(f"error: {error if is_bad_input else repr(error)}", file=sys.stderr)
         return 1
     return 0
 

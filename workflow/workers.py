@@ -27,7 +27,9 @@ def run_in_worker(first_output: str, own_code: list[str]) -> None:
     """The user's own code may change global state, so it meets only jobs that share it."""
     with _idle_lock:
         idle = _idle[" ".join(own_code)]
-        worker, jobs = idle.pop() if idle else (_new_worker(), 0)
+        worker, jobs = idle.pop() if idle else (None, 0)
+    if worker is None or worker.poll() is not None:
+        worker = _new_worker()
     assert worker.stdin and worker.stdout
     print(json.dumps(first_output), file=worker.stdin, flush=True)
     status = worker.stdout.readline()

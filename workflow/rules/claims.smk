@@ -81,16 +81,19 @@ rule check_genericity:
         RUN_JOB
 
 
-# Other stages append their lists.
-CLAIM_FILES = [
-    *expand(rules.check_claims.output.claims, dataset=CONFIG.selected),
-    rules.check_genericity.output.claims,
-]
+# The claims that belong to no dataset. Other stages append theirs.
+CLAIM_FILES = [rules.check_genericity.output.claims]
 
 
 rule gather_claims:
     input:
-        job("gather_claims", claims=lambda w: CLAIM_FILES),
+        job(
+            "gather_claims",
+            claims=lambda w: [
+                *expand(rules.check_claims.output.claims, dataset=CONFIG.selected),
+                *unless_selected(CLAIM_FILES),
+            ],
+        ),
     output:
         "figures/claims.json",
         report(
@@ -119,7 +122,7 @@ rule draw_claims:
             settings={"groups": CLAIM_GROUPS},
             lines=[
                 *expand(rules.check_claims.output.lines, dataset=CONFIG.selected),
-                rules.check_genericity.output.lines,
+                *unless_selected([rules.check_genericity.output.lines]),
             ],
         ),
     output:
@@ -133,6 +136,8 @@ rule gate_claims:
     input:
         job(
             "gate_claims",
+            # Datasets or descents of the user's choice need not decide every claim.
+            settings={"complete": CONFIG.is_whole and "datasets" not in OVERRIDES},
             claims="figures/claims.json",
             evidence=[*rules.draw_verdicts.output, *rules.draw_claims.output],
         ),

@@ -7,8 +7,13 @@ PREDICTION = "data/theory/{dataset}.npz"
 RUN = "data/runs/{dataset}.npz"
 
 
+def any_of(names):
+    """A wildcard's constraint. With no names it matches nothing."""
+    return "|".join(names) or "(?!)"
+
+
 wildcard_constraints:
-    dataset="|".join(CONFIG.datasets),
+    dataset=any_of(CONFIG.datasets),
 
 
 def figure(stem, caption, category, subcategory=None):
@@ -21,3 +26,8 @@ def figure(stem, caption, category, subcategory=None):
         labels={"figure": stem.rpartition("/")[2]},
     )
     return [f"figures/{stem}.pdf", png, f"figures/{stem}.csv"]
+
+
+def unless_selected(files):
+    """`select` leaves out of the default build all that does not belong to its datasets."""
+    return files if CONFIG.select is None else []

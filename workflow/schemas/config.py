@@ -35,6 +35,11 @@ class Config(Section):
     def selected(self) -> list[str]:
         return list(self.datasets if self.select is None else dict.fromkeys(self.select))
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every dataset is built, by plain GD as far as the theory calls for."""
+        return self.select is None and self.descent.settings() == Descent().settings()
+
     def descent_of(self, dataset: str) -> Descent:
         """The shared settings, overridden by those that the dataset gives."""
         own = self.datasets[dataset].descent
