@@ -4,24 +4,19 @@ from typing import Any
 import numpy as np
 
 from implicit_bias.datasets.dataset import Dataset
-from implicit_bias.descent.descend import descend
+from implicit_bias.descent.descend import run_descent
 from implicit_bias.descent.repeats import Repeats, saved_epochs
-from implicit_bias.problem.fold import fold
-from implicit_bias.problem.losses import loss_named
-from implicit_bias.problem.settings import checked_step, start
+from implicit_bias.spec.descent import Descent
 
 
 def main(
     outputs: list[Path], dataset: str, length: int, seeds: int, step_scale: float, **method: Any
 ) -> None:
-    data = Dataset.load(dataset)
-    problem, loss = fold(data.X, data.y), loss_named(method["loss"])
-    step = checked_step(problem, loss, start(problem, None), method["step_size"])
+    objective = Dataset.load(dataset).objective(method["loss"])
+    step = method["step_size"] or objective.safe_step(objective.start(None))
     method["step_size"] = step_scale * step
-    epochs = saved_epochs(length)
-    steps = epochs * max(1, len(data.X) / (method["batch_size"] or len(data.X)))
-    runs = [
-        descend(data.X, data.y, log10_t=np.log10(steps), exact=True, seed=seed, **method)
-        for seed in range(seeds)
-    ]
-    Repeats(epochs, np.array([run.w for run in runs]), settings=method).save(outputs[0])
+    epochs, samples = saved_epochs(length), len(objective.X)
+    log10_t = np.log10(epochs * max(1, samples / (method["batch_size"] or samples)))
+    descents = [Descent.of(exact=True, seed=seed, **method) for seed in range(seeds)]
+    w = np.array([run_descent(objective, descent, log10_t).w for descent in descents])
+    Repeats(epochs, w, settings=method).save(outputs[0])

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from implicit_bias.datasets.dataset import Dataset
-from implicit_bias.descent.batch import Outcome, checked, run_each
+from implicit_bias.descent.batch import Outcome, run_each
 from implicit_bias.descent.divergence import DivergedError
 from implicit_bias.descent.method import step_size_of
 from implicit_bias.descent.run import Run
 from implicit_bias.descent.times import nearest_steps
 from implicit_bias.measure import quantities
 from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
 
 Columns = dict[str, np.ndarray]
 
@@ -44,7 +45,8 @@ def sweep_steps(
     If `relative`, the steps multiply the optimizer's default. The settings are `descend`'s.
     """
     times = sweep_times(log10_t)
-    objective, descent = checked(data.X, data.y, **settings)
+    descent = Descent.of(**settings)
+    objective = data.objective(descent.loss)
     if (default := step_size_of(objective, descent)) is None:
         raise ValueError(
             f"{settings['optimizer']} has its own step size; to sweep it, name the function that "
@@ -52,11 +54,7 @@ def sweep_steps(
         )
     given = np.array(steps, dtype=float)
     sizes, scales = (given * default, given) if relative else (given, given / default)
-    validation = None
-    if data.X_validation is not None:
-        validation = Objective.of(
-            data.X_validation, data.y_validation, descent.loss, classes=objective.classes
-        )
+    validation = data.validation(objective)
 
     status, measured = [], []
     together = max(1, _HELD // (len(times) * w_hat.size))
