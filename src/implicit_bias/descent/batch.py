@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from implicit_bias.descent.cost import refuse_endless
 from implicit_bias.descent.divergence import DivergedError, UnreachableError
+from implicit_bias.descent.log_time.equation import gradient_flow, heavy_ball
 from implicit_bias.descent.log_time.follow import follow
+from implicit_bias.descent.log_time.linear import LinearField
 from implicit_bias.descent.method import is_built_in, optimizer_of, settings_of, step_size_of
 from implicit_bias.descent.run import Run
 from implicit_bias.descent.span import in_span, repays_span
@@ -61,9 +63,10 @@ def run_each(
     def run(
         step: float | None, w: np.ndarray, handover: int | None = None, error: float = 0.0
     ) -> Run:
+        reached = order < len(w)
         return Run(
-            log10_t,
-            back(w[order]),
+            log10_t[reached],
+            back(w[order[reached]]),
             handover,
             error,
             digest,
@@ -75,10 +78,15 @@ def run_each(
         try:
             if stepper and not descent.skips_steps:
                 return run(step, stepper.advance(times))
-            method = {"step_size": step, "momentum": descent.gamma, "w0": w0, "stepper": stepper}
-            return run(step, *follow(objective.rows, objective.loss, times, **method))
-        except (DivergedError, UnreachableError) as error:
-            return error
+            equation = heavy_ball(step, descent.gamma) if stepper else gradient_flow(step)
+            w, handover, error, obstacle = follow(
+                LinearField(objective), equation, times, w0, stepper
+            )
+        except DivergedError as diverged:
+            return diverged
+        if obstacle:
+            return UnreachableError(obstacle, run(step, w, handover, error) if len(w) else None)
+        return run(step, w, handover, error)
 
     if descent.skips_steps or not is_built_in(descent) or len(steps) < 2:
         return [alone(step) for step in steps]

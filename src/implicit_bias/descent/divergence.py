@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from implicit_bias.descent.run import Run
 from implicit_bias.problem.objective import Objective
 
 LARGEST = 1e150  # Of a weight or a gradient's entry: its square must fit a double.
@@ -21,7 +22,14 @@ class DivergedError(ValueError):
 
 
 class UnreachableError(ValueError):
-    """The run is too long to step, and the log-time engine cannot follow it to its end."""
+    """The run is too long to step, and the log-time engine cannot follow it to its end.
+
+    `run` holds the requested times that it did reach, or is None if there are none.
+    """
+
+    def __init__(self, obstacle: str, run: Run | None = None) -> None:
+        super().__init__(obstacle)
+        self.run = run
 
 
 def gradient_limit(objective: Objective, w0: np.ndarray, rows_per_step: float) -> float:

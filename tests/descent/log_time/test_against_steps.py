@@ -106,15 +106,11 @@ def test_a_run_that_swings_is_stepped(w0):
 
 def test_a_run_that_swings_is_refused_beyond_stepping(monkeypatch):
     monkeypatch.setattr(budget, "_PATIENCE", 0.05)
-    with pytest.raises(ValueError, match=r"still swing or jump.*keep log10_t to 10\.1"):
-        descend(**SWINGING, log10_t=100)
-
-
-def test_data_past_the_limit_is_stepped_or_refused(monkeypatch):
-    monkeypatch.setattr(budget, "LARGEST_RANK", 1)
-    assert descend(SMALL, log10_t=6).handover is None
-    with pytest.raises(ValueError, match="fewer samples, features or classes"):
-        descend(SMALL, log10_t=100)
+    with pytest.raises(ValueError, match=r"still swing or jump.*keep log10_t to 10\.1") as refusal:
+        descend(**SWINGING, log10_t=[100, 2, 1])
+    stepped = descend(**SWINGING, log10_t=[2, 1], exact=True)
+    np.testing.assert_array_equal(refusal.value.run.log10_t, [2, 1])
+    np.testing.assert_allclose(refusal.value.run.w, stepped.w, rtol=1e-12)
 
 
 def test_an_iterate_does_not_depend_on_the_other_times():

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from implicit_bias.descent.descend import descend
-from implicit_bias.descent.log_time.collocation import NODES, step_operator, step_series
+from implicit_bias.descent.log_time.collocation import NODES, Interval
 from implicit_bias.descent.log_time.columns import Rows, per_margin
-from implicit_bias.descent.log_time.curvature import Curvature
-from implicit_bias.descent.log_time.integrate import Integrator
+from implicit_bias.descent.log_time.equation import heavy_ball, taylor_series
+from implicit_bias.descent.log_time.hessian import factorise
+from implicit_bias.descent.log_time.integrate import pieces
+from implicit_bias.descent.log_time.linear import LinearField
 from implicit_bias.problem.fold import fold
 from implicit_bias.problem.losses import loss_named
+from implicit_bias.problem.objective import Objective
 
 
 @pytest.mark.parametrize("momentum", [0.0, 0.9])
@@ -21,8 +24,21 @@ def test_the_operator_is_the_difference_that_a_step_takes(momentum):
         return np.log(t / start) ** 5
 
     difference = w(t + 1) - w(t) - momentum * (w(t) - w(t - 1))
-    ours = step_operator(step_series(momentum), np.log(start), h) @ w(t)
+    ours = Interval(np.log(start), h).operator(heavy_ball(1.0, momentum).series) @ w(t)
     np.testing.assert_allclose(ours, t * difference / (1 - momentum), rtol=0, atol=1e-11)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_a_filter_is_the_running_mean(power):
+    interval, decay = Interval(np.log(10**4), 0.5), 0.9
+    t, back = np.exp(interval.nodes), np.arange(400)[:, None]
+
+    def f(t):
+        return np.log(t) ** 3 / t**power
+
+    mean = (1 - decay) * (decay**back * f(t - back)).sum(axis=0)
+    matrix = interval.filter(taylor_series({0: 1 - decay}, {0: 1, -1: -decay}), power)
+    np.testing.assert_allclose(matrix @ (t**power * f(t)), t**power * mean, rtol=1e-12)
 
 
 @pytest.mark.parametrize(("momentum", "start"), [(0.0, 256), (0.5, 1024)])
@@ -35,11 +51,12 @@ def test_each_term_of_the_series_gains_an_order(momentum, start, terms):
     w = descend(X, log10_t=np.log10(times), loss="exponential", exact=True, **settings).w
 
     def gap(i):
-        log_rate, series = np.log(step / (1 - momentum)), step_series(momentum, terms)
-        integrator = Integrator(fold(X), loss_named("exponential"), log_rate, series)
+        field = LinearField(Objective.of(X, loss="exponential"))
+        equation = heavy_ball(step, momentum)
+        equation.series = equation.series[: 1 + terms]
         end = np.log(times[[i + 1]])
-        pieces = integrator.pieces(np.log(times[i]), w[i], 0.5)
-        return np.linalg.norm(next(p for p in pieces if p.end >= end).at(end) - w[i + 1])
+        curve = pieces(field, equation, np.log(times[i]), w[i], None, 0.5)
+        return np.linalg.norm(next(p for p in curve if p.interval.end >= end).at(end) - w[i + 1])
 
     assert np.log2(gap(0) / gap(1)) == pytest.approx(terms, abs=0.1)
 
@@ -55,25 +72,28 @@ def test_the_gram_matrix_adds_up_its_chunks():
 @pytest.mark.parametrize("loss", ["logistic", "exponential"])
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize(
-    ("samples", "features", "pull"), [(30, 3, 1e3), (4, 9, 1e3), (30, 3, 1e12)]
+    ("samples", "features", "scale"), [(30, 3, 1e3), (4, 9, 1e3), (30, 3, 1e12)]
 )
-def test_shifted_solves_invert_the_derivative_of_the_force(loss, classes, samples, features, pull):
+@pytest.mark.parametrize("entrywise", [False, True])
+def test_solves_invert_the_derivative_of_g(loss, classes, samples, features, scale, entrywise):
     """Through each of the three factorisations, against a central difference."""
     rng = np.random.default_rng(0)
     problem = fold(rng.normal(size=(samples, features)), np.arange(samples) % classes)
     loss, rows = loss_named(loss), Rows(problem)
     w, v = rng.normal(0, 0.3, (2, rows.width, 1))
 
-    def force(w):
+    def g(w):
         u = problem.margins(w.reshape(problem.weight_shape))
-        return problem.combine(pull * np.exp(loss.log_slope(u))).reshape(-1, 1)
+        return problem.combine(scale * np.exp(loss.log_slope(u))).reshape(-1, 1)
 
+    mobility = rng.uniform(0.1, 1, rows.width) if entrywise else None
     u = rows.margins(w)[..., 0]
-    a = pull * np.exp(per_margin(loss.log_slope, u))
-    curvature = Curvature(rows, loss, u, a, 1.0, np.zeros((rows.width, 0)))
-    operator, Z = pull * np.array([[1.0, 2.0], [-3.0, 1.0]]), np.hstack([v, -2 * v])
-    HZ = (force(w - 1e-5 * v) - force(w + 1e-5 * v)) / 2e-5 * [1, -2]
-    np.testing.assert_allclose(curvature.solver(operator)(Z @ operator.T + HZ), Z, atol=1e-7)
+    a = scale * np.exp(per_margin(loss.log_slope, u))
+    curvature = factorise(rows, loss, u, a, 1.0, np.zeros((rows.width, 0)), mobility)
+    operator, Z = scale * np.array([[1.0, 2.0], [-3.0, 1.0]]), np.hstack([v, -2 * v])
+    HZ = (g(w - 1e-5 * v) - g(w + 1e-5 * v)) / 2e-5 * [1, -2]
+    inertia = Z @ operator.T / (1 if mobility is None else mobility[:, None])
+    np.testing.assert_allclose(curvature.solver(operator)(inertia + HZ), Z, atol=1e-7)
 
 
 def test_the_gram_matrix_is_that_of_the_mixtures():

@@ -2,37 +2,29 @@
 
 import numpy as np
 
-from implicit_bias.descent.log_time.collocation import shortest_stretch
-from implicit_bias.descent.steps import seconds_per_step
-from implicit_bias.problem.rows import Problem
-
-LARGEST_RANK = 10_000  # Of H: one factorisation then takes minutes and gigabytes.
+from implicit_bias.descent.log_time.equation import Equation
+from implicit_bias.descent.log_time.field import Field
+from implicit_bias.descent.log_time.integrate import fewest_steps
 
 # In seconds of stepping.
-_FREE = 0.01
-_RATHER_STEP = 1.0
-_PATIENCE = 10.0
-_FEASIBLE = 600.0
+_RATHER_STEP = 1.0  # To a rough patch, where a jump would also do but is less accurate.
+_PATIENCE = 10.0  # For a run to settle.
+_FEASIBLE = 600.0  # For a run that must take every step.
 
 
 class Budget:
-    def __init__(self, problem: Problem, series: list[float]) -> None:
-        samples = len(problem.X)
-        self.rank = min(samples * problem.rivals, int(np.prod(problem.weight_shape)))
-        self.too_large = self.rank > LARGEST_RANK
-        step = seconds_per_step(problem, None) + 2e-8 * samples * (problem.rivals - 1)
-        factorisation = 2e-10 * self.rank**3
+    """All in steps."""
 
-        least = max(2 * shortest_stretch(series), factorisation / step, min(_FREE / step, 2**13))
-        self.first_stretch = 2 ** int(np.ceil(np.log2(least)))  # Before the curve is first tried.
-        self.rather_step = _RATHER_STEP / step  # To a rough patch, where a jump would also do.
-        self.patience = max(_PATIENCE / step, 32 * self.first_stretch)  # For the run to settle.
-        self._feasible = _FEASIBLE / step
-
-    def can_step(self, steps: float) -> bool:
-        return steps <= self._feasible
+    def __init__(self, field: Field, equation: Equation, seconds_per_step: float) -> None:
+        # The curve is tested on two intervals, and not before the steps have cost as much as H.
+        least = max(2 * fewest_steps(equation), field.seconds_to_factorise / seconds_per_step)
+        stretch = 2 ** int(np.ceil(np.log2(least)))
+        self.first_stretch = max(stretch, equation.least_steps // 2)
+        self.rather_step = _RATHER_STEP / seconds_per_step
+        self.patience = max(_PATIENCE / seconds_per_step, 32 * stretch, 4 * equation.least_steps)
+        self.feasible = _FEASIBLE / seconds_per_step
 
     @property
     def reach(self) -> float:
         """The log10_t that can always be stepped to."""
-        return float(np.floor(10 * np.log10(self._feasible)) / 10)
+        return float(np.floor(10 * np.log10(self.feasible)) / 10)

@@ -1,75 +1,94 @@
-"""Polynomials in s = log t, held as their values at the Radau points of an interval."""
+"""Polynomials in s = log t, held as their values at the Radau points of an interval.
 
-from math import factorial
+Asking an equation to hold at those points, the nodes, is the implicit Runge–Kutta method
+Radau IIA, which is stable however stiff the equation is (Hairer and Wanner, Solving Ordinary
+Differential Equations II). A derivative of any order is a small matrix on the values.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
-DEGREE = 9
-TERMS = 6  # Of the series in d/dt for one step of the iteration.
+DEGREE = 9  # Higher degrees allow longer intervals, on which Newton's method converges no more.
 
-# On [0, 1]. The polynomials vanish at 0, so that point is left out.
-# From NumPy 2.6 on, `legroots` gives complex numbers even where all the roots are real.
+# On (0, 1]. From NumPy 2.6 on, `legroots` gives complex numbers even where all the roots are real.
 NODES = (1 + legendre.legroots([0] * (DEGREE - 1) + [-1, 1]).real) / 2
 NODES[-1] = 1.0
-_ORDERS = np.arange(DEGREE + 1)
-_VALUES = chebyshev.chebvander(2 * np.append(0.0, NODES) - 1, DEGREE)
-_COEFFICIENTS = np.linalg.inv(_VALUES)
-_DERIVATIVE = 2 * _VALUES[:, :-1] @ chebyshev.chebder(_COEFFICIENTS)
-TO_CHEBYSHEV = _COEFFICIENTS[:, 1:].T  # Multiplies values from the right.
+MIDDLE = int(np.argmin(np.abs(NODES - 0.5)))
 
 
-def step_series(momentum: float | None, terms: int = TERMS) -> list[float]:
-    """cⱼ in w(t+1) − w(t) − γ(w(t) − w(t−1)) = (1−γ) Σ cⱼ dʲw/dtʲ. The flow, None, has only c₁."""
-    if momentum is None:
-        return [1.0]
-    return [
-        (1 + (-1) ** j * momentum) / ((1 - momentum) * factorial(j)) for j in range(1, terms + 1)
-    ]
+def _from_values(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The matrices that turn values at these points into Chebyshev coefficients, and slopes."""
+    basis = chebyshev.chebvander(2 * points - 1, len(points) - 1)
+    coefficients = np.linalg.inv(basis)
+    return coefficients, 2 * basis[:, :-1] @ chebyshev.chebder(coefficients)
 
 
-def shortest_stretch(series: list[float]) -> float:
-    """The fewest steps that an interval may span, if the series is to converge on it."""
-    return DEGREE**2 * series[1] if len(series) > 1 else 0.0
+_COEFFICIENTS, _SLOPES_WITH_START = _from_values(np.append(0.0, NODES))
+_SLOPES = _from_values(NODES)[1]
+TO_CHEBYSHEV = _COEFFICIENTS[:, 1:].T  # For a change since the start, multiplied from the right.
 
 
-def step_operator(series: list[float], s: float, h: float) -> np.ndarray:
-    """t Σ cⱼ dʲ/dtʲ at the nodes of [s, s + h]; tʲ dʲ/dtʲ is θ(θ−1)…(θ−j+1), with θ = d/ds."""
-    theta = _DERIVATIVE / h
-    falling = theta[1:]
-    total = falling.copy()
-    for j, c in enumerate(series[1:], start=1):
-        if j * (s + np.log(h)) > 80:  # This term and the later ones are below rounding.
-            break
-        falling = falling @ theta - j * falling
-        total += c * np.exp(-j * (s + h * NODES))[:, None] * falling
-    return total[:, 1:]
-
-
-class Piece(NamedTuple):
-    """w on [s, s + h], as its start and the Chebyshev coefficients of its change."""
+class Interval(NamedTuple):
+    """[s, s + h]. A `series` holds the cⱼ, from j = 0, of the operator Σ cⱼ dʲ/dtʲ."""
 
     s: float
     h: float
-    start: np.ndarray
-    coefficients: np.ndarray  # (weights, DEGREE + 1)
-    sizes: np.ndarray  # Of the coefficients, in the margins.
-    error: float  # An estimate from above of the error's norm, with what came before.
-    noise: float  # The part of it that this interval owes to rounding.
 
     @property
     def end(self) -> float:
         return self.s + self.h
 
+    @property
+    def nodes(self) -> np.ndarray:
+        return self.s + self.h * NODES
+
+    def operator(self, series: Sequence[float]) -> np.ndarray:
+        """t times the series, as a matrix on a function's changes since the start. c₀ must be 0."""
+        slopes = _SLOPES_WITH_START / self.h
+        return self._sum(series[1:], slopes[1:], slopes, power=1)[:, 1:]
+
+    def filter(self, series: Sequence[float], power: int) -> np.ndarray:
+        """The matrix that turns tᵖf at the nodes into tᵖ times the series of f, for p = `power`."""
+        return self._sum(series, np.eye(DEGREE), _SLOPES / self.h, power)
+
+    def _sum(
+        self, series: Sequence[float], term: np.ndarray, slopes: np.ndarray, power: int
+    ) -> np.ndarray:
+        """If F = tᵖf, then tᵖ⁺¹ df/dt = dF/ds − pF: each term follows from the one before."""
+        total = series[0] * term
+        for j, c in enumerate(series[1:], start=1):
+            if j * (self.s + np.log(min(self.h, 1))) > 80:  # The rest is far below rounding.
+                break
+            term = term @ slopes - (power + j - 1) * term
+            total += c * np.exp(-j * self.nodes)[:, None] * term
+        return total
+
+
+class Piece(NamedTuple):
+    """w on an interval, as its start and the Chebyshev coefficients of its change."""
+
+    interval: Interval
+    start: np.ndarray
+    coefficients: np.ndarray  # (weights, DEGREE + 1)
+    error: float  # An estimate from above of the error's norm, with what came before.
+    noise: float  # The part of it that this interval owes to rounding.
+
     def at(self, s: np.ndarray) -> np.ndarray:
         """A row for each time."""
-        basis = chebyshev.chebvander(2 * (s - self.s) / self.h - 1, DEGREE)
-        return self.start + basis @ self.coefficients.T
+        position = 2 * (s - self.interval.s) / self.interval.h - 1
+        return self.start + chebyshev.chebvander(position, DEGREE) @ self.coefficients.T
 
-    def guess(self, h: float) -> np.ndarray:
-        """The change at the nodes of the next interval, cut off at the smallest term."""
-        growth = np.cosh(_ORDERS[:, None] * np.arccosh(1 + 2 * h / self.h * NODES)) - 1
-        terms = self.sizes * growth[:, -1]
+    def extrapolated(self, h: float, sizes: np.ndarray) -> np.ndarray:
+        """The change at the nodes of the next interval, given the `sizes` of the coefficients.
+
+        Outside its interval the series diverges, so it is cut off at its smallest term.
+        """
+        angles = np.arccosh(1 + 2 * h / self.interval.h * NODES)
+        growth = np.cosh(np.arange(DEGREE + 1)[:, None] * angles) - 1  # Tⱼ(cosh φ) = cosh jφ
+        terms = sizes * growth[:, -1]
+        # One term can be small by chance, so each counts as no smaller than the next.
         kept = 2 + int(np.argmin(np.maximum(terms[2:], np.append(terms[3:], terms[-1]))))
         return self.coefficients[:, : kept + 1] @ growth[: kept + 1]

@@ -1,96 +1,138 @@
-"""The right-hand side g = Σ aₙxₙ, aₙ = η' t (−ℓ'(uₙ)), over the samples that matter for now."""
+"""The vector field g = −η' t ∇L = Σ aₙ∇uₙ, with the coefficients aₙ = η' t cₙ (−ℓ'(uₙ)).
 
+Here uₙ is a margin and cₙ its sample's weight. On separable data the aₙ stay bounded while t and
+ℓ' leave the range of a double, so they come from the sum of the logarithms.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from implicit_bias.descent.log_time.collocation import DEGREE
-from implicit_bias.descent.log_time.columns import Rows, outside, per_margin
-from implicit_bias.descent.log_time.core import Core
+from implicit_bias.descent.log_time.collocation import MIDDLE as MIDDLE
+from implicit_bias.descent.log_time.columns import per_margin
 from implicit_bias.descent.log_time.curvature import Curvature
-from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Problem
+from implicit_bias.problem.objective import Objective
 
 EPSILON = np.finfo(float).eps
-SLACK = 3.0  # How far margins may stray from those that the working set was chosen by.
 
 
-class Field:
-    """Times are `clock` = log(η' t), one for each column of the margins."""
+@dataclass(frozen=True)
+class Trial:
+    """A candidate for the curve on an interval. The last axis of each array is over the nodes."""
 
-    def __init__(self, problem: Problem, loss: Loss) -> None:
-        self.loss = loss
-        # Two objects, so that what the working set caches goes when it does.
-        self.everything, self.rows = Rows(problem), Rows(problem)
-        self.core = Core(self.everything)
-        self.samples = np.arange(len(problem.X))
-        self._log_norms = np.log(np.maximum(self.everything.norms, np.finfo(float).tiny))
+    coefficients: Callable[[np.ndarray, np.ndarray], np.ndarray]  # From log_time and U.
+    log_time: np.ndarray  # log(η' t)
+    w: np.ndarray  # At the start,
+    u: np.ndarray  # and its margins.
+    Z: np.ndarray  # The change in w since,
+    dU: np.ndarray  # and that in the margins.
+
+    @property
+    def W(self) -> np.ndarray:
+        return self.w[:, None] + self.Z
+
+    @property
+    def U(self) -> np.ndarray:
+        return self.u + self.dU
+
+    @property
+    def end(self) -> np.ndarray:
+        return self.w + self.Z[:, -1]
+
+    @cached_property
+    def A(self) -> np.ndarray:
+        return self.coefficients(self.log_time, self.U)
+
+    def moved(self, in_w: np.ndarray, in_margins: np.ndarray) -> "Trial":
+        return replace(self, Z=self.Z + in_w, dU=self.dU + in_margins)
+
+
+class Field(ABC):
+    """A model supplies the abstract methods, on arrays in the layout of `columns.py`."""
+
+    row_length = 1.0  # About the largest ‖∇uₙ‖.
+    margin_tolerance = 1e-8  # Keeps terms such as log log t accurate on top of weights of 10⁶.
+    seconds_to_factorise = 0.0  # H, by the model of cost in `budget.py`.
+    at_rest = False  # Whether w has stopped for good.
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective = objective
+        weights = objective.sample_weight
+        self.log_weights = np.log(np.ones(len(objective.X)) if weights is None else weights)
+        self.samples: np.ndarray | slice = slice(None)  # Those that a trial holds.
+
+    @abstractmethod
+    def margins(self, W: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def combine(self, W: np.ndarray, A: np.ndarray) -> np.ndarray:
+        """Σ aₙ∇uₙ, column by column."""
+
+    @abstractmethod
+    def margin_terms(self, w: np.ndarray) -> np.ndarray:
+        """Σᵢ |wᵢ ∂uₙ/∂wᵢ|, which sets the rounding error of a margin."""
+
+    @abstractmethod
+    def combine_terms(self, w: np.ndarray, A: np.ndarray) -> np.ndarray:
+        """Σ aₙ|∇uₙ|, entry by entry, which sets that of `combine`."""
+
+    @abstractmethod
+    def curvature(self, trial: Trial, h: float, mobility: np.ndarray | None) -> Curvature:
+        """H = −∂g/∂w, for Newton's method on an interval of length h."""
+
+    def coefficients(self, log_time: np.ndarray, U: np.ndarray) -> np.ndarray:
+        log_slopes = per_margin(self.objective.loss.log_slope, U)
+        return np.exp(log_slopes + (log_time + self.log_weights[self.samples, None]))
+
+    def trial(self, log_time: np.ndarray, w: np.ndarray, Z: np.ndarray, negligible: float) -> Trial:
+        """The first trial on an interval. It may leave out a part of g that is `negligible`."""
+        U = self.margins(np.column_stack([w, w[:, None] + Z]))
+        return Trial(self.coefficients, log_time, w, U[..., :1], Z, U[..., 1:] - U[..., :1])
+
+    def margin_change(self, trial: Trial, step: np.ndarray) -> np.ndarray:
+        return self.margins(trial.W + step) - trial.U
+
+    def gradient(self, trial: Trial) -> np.ndarray:
+        return self.combine(trial.W, trial.A)
+
+    def rounding(self, trial: Trial) -> tuple[np.ndarray, float]:
+        """A fixed draw of the rounding errors in g, and the largest of those in the margins."""
         random = np.random.default_rng(0)
-        self._margin_signs = random.uniform(-1, 1, (*self.everything.shape, DEGREE))
-        self._weight_signs = random.uniform(-1, 1, (self.everything.width, DEGREE))
+        signs = random.uniform(-1, 1, trial.dU.shape)
+        in_margins = EPSILON * self.margin_terms(trial.end)
+        in_exponents = EPSILON * (1 + np.abs(trial.log_time)) * signs[..., ::-1]
+        relative = per_margin(self.objective.loss.bend, trial.U, in_margins * signs) + in_exponents
+        in_sum = self.rounding_of_sum(trial, EPSILON * random.uniform(-1, 1, trial.Z.shape))
+        return self.combine(trial.W, trial.A * relative) + in_sum, float(in_margins.max())
 
-    def exponents(self, clock: np.ndarray, U: np.ndarray) -> np.ndarray:
-        """From all the margins, a bound on log(n a‖x‖) for each sample, since −ℓ'(u) ≤ e^(−u)."""
-        largest = np.where(self.core.dropped, -np.inf, (clock - U).max(axis=2)).max(axis=0)
-        return largest + self._log_norms + np.log(self.core.dropped.size)
+    def rounding_of_sum(self, trial: Trial, draw: np.ndarray) -> np.ndarray:
+        return draw * self.combine_terms(trial.end, trial.A.max(axis=2, keepdims=True))
 
-    def lacks(self, exponents: np.ndarray, threshold: float) -> bool:
-        needed = exponents >= threshold
-        return needed[self.samples].sum() < needed.sum()
+    def size(self, log_time: np.ndarray | float, w: np.ndarray) -> np.ndarray:
+        """What errors are relative to: ‖w‖, unless the terms of g cancel and leave w at about 0.
 
-    def work_with(self, exponents: np.ndarray, threshold: float) -> None:
-        """Copying rows is dear, so keep the working set unless it lacks some or has too many."""
-        useful = exponents >= min(threshold - 4 * SLACK, exponents.max())
-        if self.lacks(exponents, threshold - SLACK) or useful.sum() < 0.8 * len(self.samples):
-            self.samples = np.flatnonzero(useful)
-            del self.rows  # Before the next copy is made.
-            self.rows = Rows(self.everything.problem.take(self.samples))
+        Then it is a small share of how far one row would have moved w, up to a margin of 1.
+        """
+        reach = np.minimum(np.exp(log_time) * self.row_length, 1 / self.row_length)
+        return np.maximum(np.linalg.norm(w, axis=-1), np.maximum(1e-4 * reach, 1e-150))
 
-    def weigh(self, a: np.ndarray) -> None:
-        weights = np.zeros(self.everything.shape)
-        weights[:, self.samples] = a * self.rows.norms**2
-        self.core.weigh(weights)
+    # The rest is for a field that leaves rows out or fixes directions, as the linear one does.
 
-    def pulls(self, clock: np.ndarray, U: np.ndarray) -> np.ndarray:
-        A = np.exp(clock + per_margin(self.loss.log_slope, U))
-        if self.core.dropped.any():
-            A[self.core.dropped[:, self.samples]] = 0.0
-        return A
+    def reset(self) -> None:
+        """Forget what an earlier curve has shown."""
+        self.at_rest = False
 
-    def force(self, A: np.ndarray) -> np.ndarray:
-        return self._by_tier(self.rows.combine, A)
+    def free_part(self, Z: np.ndarray) -> np.ndarray:
+        """Z without the directions in which w cannot move."""
+        return Z
 
-    def _by_tier(self, total: Callable[[np.ndarray], np.ndarray], A: np.ndarray) -> np.ndarray:
-        """`total` summed from the heaviest tier down, with each partial sum kept in its span."""
-        confined = np.zeros((self.rows.width, 1))
-        for tier in self.core.tiers:
-            part = A * tier.within[:, self.samples, None]
-            confined = tier.span @ (tier.span.T @ (confined + total(part)))
-            if tier.within.all():
-                return outside(self.core.frozen, confined)
-            A = A - part
-        return outside(self.core.frozen, confined + total(A))
+    def lacks_rows(self, trial: Trial, guess: np.ndarray, negligible: float) -> bool:
+        """Whether rows that were left out for the guess matter for this trial."""
+        return False
 
-    def curvature(self, u: np.ndarray, a: np.ndarray, h: float) -> Curvature:
-        return Curvature(self.rows, self.loss, u, a, h, self.core.frozen)
-
-    def curvature_along(self, v: np.ndarray, U: np.ndarray, A: np.ndarray) -> np.ndarray:
-        """v·Hv for each column."""
-        along = np.broadcast_to(self.rows.margins(v[:, None]), U.shape)
-        return (A * along * per_margin(self.loss.bend, U, along)).sum(axis=(0, 1))
-
-    def rounding(
-        self, clock: np.ndarray, w: np.ndarray, U: np.ndarray, A: np.ndarray
-    ) -> tuple[np.ndarray, float]:
-        """A draw of the rounding errors in `force`, and the largest of those in the margins."""
-        signs = self._margin_signs[:, : len(self.samples)]
-        in_margins = EPSILON * self.rows.margin_terms(w[:, None])
-        in_exponents = EPSILON * (1 + np.abs(clock))
-        relative = (
-            per_margin(self.loss.bend, U, in_margins * signs) + in_exponents * signs[..., ::-1]
-        )
-        in_sums = self._by_tier(
-            lambda a: EPSILON * self.rows.combine_terms(a) * self._weight_signs,
-            A.max(axis=2, keepdims=True),
-        )
-        return self.force(A * relative) + in_sums, float(in_margins.max())
+    def freeze(self, trial: Trial, curvature: Curvature, tolerance: np.ndarray) -> bool:
+        """Fix the directions in which w has come to rest, and say whether there are new ones."""
+        return False

@@ -1,151 +1,145 @@
 """Exact steps until the iterates lie on a smooth curve, then that curve in s = log t."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
-from implicit_bias.descent.divergence import UnreachableError
-from implicit_bias.descent.log_time.budget import LARGEST_RANK, Budget
-from implicit_bias.descent.log_time.collocation import Piece, step_series
-from implicit_bias.descent.log_time.integrate import Integrator, PrecisionError, size
+from implicit_bias.descent.log_time.budget import Budget
+from implicit_bias.descent.log_time.collocation import Piece
+from implicit_bias.descent.log_time.equation import Equation
+from implicit_bias.descent.log_time.field import Field
+from implicit_bias.descent.log_time.integrate import PrecisionLost, pieces
 from implicit_bias.descent.log_time.record import COUNTABLE, Record, Stepper
-from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Problem
 from implicit_bias.problem.threads import one_blas_thread
+from implicit_bias.progress import bar
 
-_AGREEMENT = 5e-11  # Relative, between the curve and the exact steps over a stretch.
-_WORST_ERROR = 1e-3  # A result with a larger estimate is refused.
+_WORST_ERROR = 1e-3  # An iterate with a larger estimate is not given.
 _WORTH_THREADS = 2**21  # Entries of X from which BLAS gains by more than one thread.
 
 
+class Followed(NamedTuple):
+    w: np.ndarray  # At the times before the obstacle, which are all of them if there is none.
+    handover: int | None  # The step up to which every step was taken; None if that covers them.
+    error: float  # The largest estimate, relative to ‖w‖.
+    obstacle: str | None
+
+
 def follow(
-    problem: Problem,
-    loss: Loss,
-    log10_t: np.ndarray,
-    *,
-    step_size: float,
-    momentum: float,
-    w0: np.ndarray,
-    stepper: Stepper | None,
-) -> tuple[np.ndarray, int | None, float]:
-    """The iterates at the sorted times, the last exact step, and the largest estimated error.
-
-    Without a stepper this is the gradient flow. The errors are relative to ‖w‖.
-    """
-    unit = 2.0 ** int(np.frexp(problem.row_norms().max())[1])  # Scales the rows without rounding.
-    scaled = problem._replace(X=problem.X / unit)
-    log_rate = np.log(step_size) - np.log1p(-momentum) + 2 * np.log(unit)
-    series = step_series(None if stepper is None else momentum)
-    integrator = partial(Integrator, scaled, loss, log_rate, series)
-    record = Record(log10_t, w0.size, unit, whole_steps=stepper is not None)
-    budget = Budget(problem, series)
-    if budget.too_large and not budget.can_step(record.t[-1]):
-        raise _too_large(budget, stepping=stepper is not None)
-    handover: int | None = 0
-    threads = nullcontext() if problem.X.size >= _WORTH_THREADS else one_blas_thread()
+    field: Field, equation: Equation, log10_t: np.ndarray, w0: np.ndarray, stepper: Stepper | None
+) -> Followed:
+    """The iterates at the sorted times. Without a stepper the curve starts from w0 at t = 0."""
+    record, obstacle = Record(log10_t, w0.size, whole_steps=stepper is not None), None
+    threads = nullcontext() if field.objective.X.size >= _WORTH_THREADS else one_blas_thread()
     with threads, np.errstate(all="ignore"):  # A trial interval may overflow; it is then shortened.
-        if stepper is None:
-            _flow(record, integrator(), scaled, loss, w0 * unit)
-        else:
-            handover = _descend(record, integrator, stepper, w0.shape, budget)
-    sizes = size(log_rate + record.s, record.w)
-    sound = record.errors < _WORST_ERROR * np.maximum(sizes, 1.0)
-    if not sound.all():
-        raise PrecisionError(record.s[np.argmin(sound)])
-    return record.w.reshape(-1, *w0.shape) / unit, handover, float((record.errors / sizes).max())
+        try:
+            if stepper is None:
+                _flow(field, equation, record, w0.ravel())
+            else:
+                obstacle = _descend(field, equation, record, stepper, w0.shape)
+        except PrecisionLost as lost:
+            obstacle = _rounding(lost.args[0])
+        s, w, errors = (each[: record.filled] for each in (record.s, record.w, record.errors))
+        sizes = field.size(np.log(equation.rate) + s, w)
+    unsound = ~(errors < _WORST_ERROR * np.maximum(sizes, 1 / field.row_length))
+    count = int(np.argmax(np.append(unsound, True)))
+    if count < len(w):
+        obstacle = _rounding(s[count])
+    error = float((errors / sizes)[:count].max(initial=0.0))
+    handover = record.stepped if count and record.t[count - 1] > record.stepped else None
+    return Followed(w[:count].reshape(count, *w0.shape), handover, error, obstacle)
 
 
-def _flow(
-    record: Record, integrator: Integrator, problem: Problem, loss: Loss, w0: np.ndarray
-) -> None:
-    log_pulls = integrator.log_rate + loss.log_slope(problem.margins(w0))
-    # So early that one step of Euler's method is exact to rounding.
-    s = min(record.s[0], -log_pulls.max() - np.log(log_pulls.size)) - 18
-    w = w0 + problem.combine(np.exp(s + log_pulls))
-    for piece in _shown(integrator.pieces(s, w.ravel(), 0.5)):
-        record.read(piece, piece.error)
-        if record.full:
-            return
-        s = piece.end
-    raise PrecisionError(s)
+def _flow(field: Field, equation: Equation, record: Record, w0: np.ndarray) -> None:
+    W = w0[:, None]
+    U = field.margins(W)
+    log_slopes = field.objective.log_slope(U[..., 0].T)
+    # So early that no margin has moved by e⁻¹⁸. One step of Euler's method is then exact to e⁻³⁶.
+    log_speed = log_slopes.max() + np.log(U.size) + 2 * np.log(field.row_length)
+    s = min(record.s[0], -np.log(equation.rate) - log_speed) - 18
+    w = w0 + field.combine(W, field.coefficients(np.log([equation.rate]) + s, U))[:, 0]
+    last = _read(pieces(field, equation, s, w, None, h=0.5), record, 0.0)
+    if not record.full:
+        raise PrecisionLost(last.interval.end if last else s)
 
 
 def _descend(
-    record: Record,
-    new_integrator: Callable[[], Integrator],
-    stepper: Stepper,
-    shape: tuple[int, ...],
-    budget: Budget,
-) -> int | None:
+    field: Field, equation: Equation, record: Record, stepper: Stepper, shape: tuple[int, ...]
+) -> str | None:
     """Take two stretches of steps, test the curve on the second, and double them until it holds."""
-    origin, stretch, skipped, handover = 0, budget.first_stretch, 0, None
-    while record.t[-1] > origin + 2 * stretch and not budget.too_large:
+    budget = Budget(field, equation, stepper.seconds_per_step)
+    origin, stretch, skipped = 0, budget.first_stretch, 0
+    while record.t[-1] > origin + 2 * stretch:
         start, stop = origin + stretch, origin + 2 * stretch
-        if stop - skipped > budget.patience and not budget.can_step(record.t[-1] - stepper.t):
-            raise _unsettled(stepper.t, budget)
-        last, error = _try_curve(record, new_integrator(), stepper, start, stop)
+        if stop - skipped > budget.patience and record.t[-1] - stepper.t > budget.feasible:
+            return _swinging(stepper.t, budget)
+        curve, error = _hand_over(field, equation, record, stepper, start, stop)
+        last = _read(curve, record, error)
         if record.full:
-            return handover or stop
+            break
         if last is None:
             stretch *= 2
             continue
+
         # The curve has met a rough patch, as when a far start reaches the bend of the loss.
-        if last.end > COUNTABLE * np.log(10):
-            raise PrecisionError(last.end)
-        origin, stretch = max(int(np.exp(last.end)), stop), budget.first_stretch
-        if origin - stop > budget.rather_step:
-            before, w = last.at(np.log([origin - 1, origin])).reshape(2, *shape) / record.unit
+        if last.interval.end > COUNTABLE * np.log(10):
+            raise PrecisionLost(last.interval.end)
+        origin, stretch = max(int(np.exp(last.interval.end)), stop), budget.first_stretch
+        if equation.resumable and origin - stop > budget.rather_step:
+            before, w = last.at(np.log([origin - 1, origin])).reshape(2, *shape)
             stepper.jump(origin, w, w - before)
-            record.inherited += error
-            skipped, handover = skipped + origin - stop, handover or stop
-    record.step(stepper, int(record.t[-1]))
-    return handover
+            record.inherited += error + last.error
+            skipped += origin - stop
+    else:
+        record.step(stepper, int(record.t[-1]))
+    return None
 
 
-def _try_curve(
-    record: Record, integrator: Integrator, stepper: Stepper, start: int, stop: int
-) -> tuple[Piece | None, float]:
-    """If the curve from `start` meets the exact step `stop`, read it as far as it goes."""
-    w_start, w_stop = record.step(stepper, start, stop)
-    last, gap = None, 0.0
-    for piece in _shown(integrator.pieces(np.log(start), w_start, np.log(stop / start) / 2)):
-        if piece.end < np.log(stop):
-            continue
-        if last is None:
-            gap = float(np.linalg.norm(piece.at(np.log([stop]))[0] - w_stop))
-            allowed = _AGREEMENT * size(integrator.log_rate + np.log(stop), w_stop)
-            if not gap <= allowed + 10 * piece.noise:
+def _hand_over(
+    field: Field, equation: Equation, record: Record, stepper: Stepper, start: int, stop: int
+) -> tuple[Iterator[Piece], float]:
+    """The curve from step `stop` and its error there. Empty if the one from `start` misses it."""
+    w_start, state = record.step(stepper, start), equation.state_of(stepper)
+    w, s = record.step(stepper, stop), np.log(stop)
+    test = pieces(field, equation, np.log(start), w_start, state, np.log(stop / start) / 2)
+    if piece := next((piece for piece in test if piece.interval.end >= s - 1e-12), None):
+        gap = float(np.linalg.norm(piece.at(np.array([s]))[0] - w))
+        allowed = equation.agreement * field.size(np.log(equation.rate) + s, w)
+        # The gap of each later doubling of t is at most about half that of the one before.
+        error = 2 * gap + equation.noise(stop, w)
+        if gap <= allowed + 10 * piece.noise + equation.noise(start, w_start) and error < np.inf:
+            # A longer first interval could pass over the end of a sharp turn, unseen by its nodes.
+            h = min(piece.interval.h, 1.0)
+            return pieces(field, equation, s, w, equation.state_of(stepper), h), error
+    return iter([]), np.inf
+
+
+def _read(curve: Iterator[Piece], record: Record, error: float) -> Piece | None:
+    """Fill in the record as far as the curve goes, and return its last piece."""
+    piece = None
+    with bar(unit=" intervals") as progress:
+        for piece in curve:
+            record.read(piece, error + piece.error)
+            if record.full:
                 break
-        last = piece
-        record.read(piece, gap + piece.error)
-        if record.full:
-            break
-    return last, gap + (last.error if last else 0.0)
-
-
-def _shown(pieces: Iterator[Piece]) -> Iterator[Piece]:
-    """Report progress once it takes long."""
-    with tqdm(unit=" intervals", delay=5, mininterval=1) as progress:
-        for piece in pieces:
-            progress.set_description_str(f"log10_t = {piece.s / np.log(10):.4g}", refresh=False)
+            log10_t = piece.interval.end / np.log(10)
+            progress.set_description_str(f"log10_t = {log10_t:.4g}", refresh=False)
             progress.update()
-            yield piece
+    return piece
 
 
-def _unsettled(steps: int, budget: Budget) -> UnreachableError:
-    return UnreachableError(
-        f"the iterates still swing or jump after {steps:,} steps, so there is no smooth curve to "
-        f"follow, and every step must be taken: keep log10_t to {budget.reach}, "
-        "or use a smaller step size"
+def _rounding(s: float) -> str:
+    return (
+        f"double precision cannot follow this run past log10_t = {max(s, 0) / np.log(10):.4g}, "
+        "where rounding outweighs the motion: stop before that, scale the features, or start "
+        "nearer to zero"
     )
 
 
-def _too_large(budget: Budget, stepping: bool) -> UnreachableError:
-    advice = f"keep log10_t to {budget.reach}, or use" if stepping else "use"
-    return UnreachableError(
-        f"log time needs at most {LARGEST_RANK:,} weights or folded rows, and this data has "
-        f"{budget.rank:,} or more of each: {advice} fewer samples, features or classes"
+def _swinging(steps: int, budget: Budget) -> str:
+    return (
+        f"the iterates still swing or jump after {steps:,} steps, so there is no smooth curve to "
+        f"follow, and every step must be taken: keep log10_t to {budget.reach}, "
+        "or use a smaller step size"
     )

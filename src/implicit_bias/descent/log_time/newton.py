@@ -1,85 +1,119 @@
-"""The collocation equations of one interval, by Newton's method with one H for all its nodes.
+"""The curve on one interval: Newton's method on the equation at all the nodes at once.
 
-Anderson's mixing of the last few corrections makes up for how H really varies.
+A pair of sizes, as in a tolerance, holds a norm of weights and then a largest margin.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from implicit_bias.descent.log_time.columns import outside
+from implicit_bias.descent.log_time.collocation import Interval
 from implicit_bias.descent.log_time.curvature import Curvature
-from implicit_bias.descent.log_time.field import EPSILON, Field
+from implicit_bias.descent.log_time.equation import Equation
+from implicit_bias.descent.log_time.field import EPSILON, Field, Trial
 
-LOUDEST = 0.1  # Noise in the margins beyond which the pulls mean nothing.
-_MOST_ITERATIONS = 24
-_MEMORY = 6
-
-
-class Interval(NamedTuple):
-    """Find Z, the change in w at the nodes, such that `operator` applied to Z is the force."""
-
-    operator: np.ndarray
-    clock: np.ndarray
-    w: np.ndarray
-    u: np.ndarray  # The working set's margins at w.
-    Z: np.ndarray  # A guess,
-    dU: np.ndarray  # its margins,
-    A: np.ndarray  # and the pulls there.
+LOUDEST = 0.1  # Rounding that moves a margin by this moves its coefficient by a tenth.
+_MOST_ITERATIONS = 24  # Beyond them, a shorter interval or a new H is the cheaper way.
+_MEMORY = 6  # Of Anderson's mixing. More gains nothing on the benchmarks.
 
 
 class Solution(NamedTuple):
-    """Pairs hold a norm of w, then a size in the margins."""
-
-    Z: np.ndarray
-    dU: np.ndarray
-    A: np.ndarray
+    trial: Trial
+    curvature: Curvature
     noise: np.ndarray  # The pair that rounding leaves uncertain.
     unfinished: float  # The norm of what more iterations might have changed.
     iterations: int
 
 
-def solve(
-    field: Field, curvature: Curvature, interval: Interval, tolerance: np.ndarray
-) -> Solution | None:
-    """None if the iteration does not converge, as on too long an interval."""
-    operator, clock, w, u, Z, dU, A = interval
-    solver = curvature.solver(operator)
+class Newton:
+    """One H serves all the nodes, and later intervals until they have cost as much as a new one."""
 
-    def correction(residual: np.ndarray) -> np.ndarray:
-        return outside(field.core.frozen, solver(residual))
+    def __init__(self, field: Field, equation: Equation) -> None:
+        self._field, self._equation = field, equation
+        self._curvature: Curvature | None = None
+        self._spent = 0
 
-    # No tolerance can be met below the rounding errors, so measure what they do.
-    end = w + Z[:, -1]
-    in_force, in_margins = field.rounding(clock, end, u + dU, A)
-    jitter = correction(in_force)
-    noise = _sizes(jitter, field.rows.margins(jitter))
-    noise = 2 * (noise + np.array([4 * EPSILON * np.linalg.norm(end), in_margins]))
-    if not noise[1] < LOUDEST:
+    def solve(
+        self,
+        interval: Interval,
+        w: np.ndarray,
+        state: Any,
+        guess: np.ndarray,
+        tolerance: np.ndarray,
+    ) -> Solution | None:
+        """None if the interval is too long, or the iterates would swing about its curve."""
+        field, old, solution = self._field, self._curvature, None
+        # Over the interval, the rows left out may use a tenth of either tolerance.
+        negligible = 0.1 * min(tolerance[0], tolerance[1] / field.row_length) / interval.h
+        trial = field.trial(np.log(self._equation.rate) + interval.nodes, w, guess, negligible)
+        if not trial.A.max() * field.row_length**2 < 1e100:  # It overflows, or its square would.
+            return None
+        if old and old.cost > self._spent and self._sharpness(interval, old.largest).max() < 0.5:
+            solution = self._iterate(interval, trial, state, old, tolerance)
+        if not solution:
+            mobility = self._equation.mobility(interval, guess, state)
+            self._curvature, self._spent = field.curvature(trial, interval.h, mobility), 0
+            solution = self._iterate(interval, trial, state, self._curvature, tolerance)
+        if not solution or self._swings(interval, solution):
+            return None
+        self._spent += solution.iterations
+        return None if field.lacks_rows(solution.trial, guess, negligible) else solution
+
+    def _iterate(
+        self, interval: Interval, trial: Trial, state: Any, H: Curvature, tolerance: np.ndarray
+    ) -> Solution | None:
+        field, equation = self._field, self._equation
+        solve = H.solver(interval.operator(equation.series))
+
+        # No tolerance can be met below the rounding errors, so measure how far they move Z.
+        in_gradient, in_margins = field.rounding(trial)
+        jitter = field.free_part(solve(in_gradient))
+        stored = np.array([4 * EPSILON * np.linalg.norm(trial.end), in_margins])
+        noise = 2 * (_sizes(jitter, field.margin_change(trial, jitter)) + stored)  # 2: one draw.
+        if not noise[1] < LOUDEST:
+            return None
+
+        mixing, history = _AndersonMixing(), []
+        for iteration in range(1, _MOST_ITERATIONS + 1):
+            g = field.gradient(trial)
+            residual = g - equation.required_gradient(interval, trial.Z, g, state)
+            correction = field.free_part(solve(residual))
+            if not np.isfinite(correction).all():
+                return None
+            step = mixing.step(correction)
+            change = field.margin_change(trial, step)
+            trial = trial.moved(step, change)
+            sizes = np.maximum(_sizes(step, change), [_longest(correction), 0.0])
+            history.append((sizes / (tolerance + noise)).max())
+            # One small correction proves nothing: H may be far too stiff.
+            if iteration > 1 and history[-1] <= 1:
+                return Solution(trial, H, noise, sizes[0], iteration)
+            stalls = iteration > 4 and history[-1] > 0.5 * max(history[-5:-3])
+            if stalls or history[-1] > 10 * history[0]:
+                return None
         return None
-    goal = tolerance + noise
 
-    mixer, history = _Mixer(), []
-    for iteration in range(1, _MOST_ITERATIONS + 1):
-        plain = correction(field.force(A) - Z @ operator.T)
-        if not np.isfinite(plain).all():
-            return None
-        dZ = mixer.step(plain)
-        change = field.rows.margins(dZ)
-        Z, dU = Z + dZ, dU + change
-        sizes = np.maximum(_sizes(dZ, change), [_longest(plain), 0.0])
-        history.append((sizes / goal).max())
-        # One small correction proves nothing: H may be far too stiff.
-        if iteration > 1 and history[-1] <= 1:
-            return Solution(Z, dU, A, noise, sizes[0], iteration)
-        stuck = iteration > 4 and history[-1] > 0.5 * max(history[-5:-3])
-        if stuck or history[-1] > 10 * history[0]:
-            return None
-        A = field.pulls(clock, u + dU)
-    return None
+    def _sharpness(self, interval: Interval, eigenvalue: float | np.ndarray) -> np.ndarray:
+        """η'‖∇²L‖ = ‖H‖/t at the nodes, as a share of the iteration's stability limit."""
+        return eigenvalue * np.exp(-np.maximum(interval.nodes, 0)) / self._equation.stability_limit
+
+    def _swings(self, interval: Interval, solution: Solution) -> bool:
+        field, trial, H = self._field, solution.trial, solution.curvature
+        if self._sharpness(interval, H.largest).max() < 0.02:
+            return False  # Had H grown fifty-fold, Newton's method would have failed.
+        nudge = 1e-5 / field.row_length  # For a difference quotient of g along the stiffest vector.
+        step = np.broadcast_to(nudge * H.stiffest[:, None], trial.Z.shape)
+        nudged = trial.moved(step, field.margin_change(trial, step))
+        eigenvalues = H.stiffest @ (field.gradient(trial) - field.gradient(nudged)) / nudge
+        return self._sharpness(interval, eigenvalues).max() >= 1
 
 
-class _Mixer:
+class _AndersonMixing:
+    """Makes up for how H really varies, by the mix of the last steps that leaves least to correct.
+
+    See Walker and Ni, Anderson acceleration for fixed-point iterations (2011).
+    """
+
     def __init__(self) -> None:
         self._corrections: list[np.ndarray] = []
         self._steps: list[np.ndarray] = []

@@ -12,6 +12,7 @@ COUNTABLE = 15.0  # Up to this log10_t, a double holds every whole t.
 
 class Stepper(Protocol):
     t: int
+    seconds_per_step: float
 
     def advance(self, times: np.ndarray) -> np.ndarray: ...
 
@@ -19,38 +20,40 @@ class Stepper(Protocol):
 
 
 class Record:
-    """Weights are flat here, and multiplied by `unit`. Errors are norms in the same units."""
+    """Weights are flat here, and errors are norms."""
 
-    def __init__(self, log10_t: np.ndarray, width: int, unit: float, whole_steps: bool) -> None:
+    def __init__(self, log10_t: np.ndarray, width: int, whole_steps: bool) -> None:
         countable = (log10_t <= COUNTABLE) & whole_steps
         self.t = np.where(countable, nearest_steps(np.minimum(log10_t, COUNTABLE)), np.inf)
         self.s = np.where(countable, np.log(self.t), log10_t * np.log(10))
-        self.unit = unit
         self.w, self.errors = np.empty((len(log10_t), width)), np.zeros(len(log10_t))
-        self.inherited = 0.0  # The norm of the error in the stepper's state.
-        self._filled = 0
+        self.inherited = 0.0  # The error in the stepper's state.
+        self.stepped = 0  # The step up to which every step was taken.
+        self.filled = 0
 
     @property
     def full(self) -> bool:
-        return self._filled == len(self.w)
+        return self.filled == len(self.w)
 
-    def step(self, stepper: Stepper, *stops: int) -> np.ndarray:
-        """Fill in the times up to the last stop, and return the iterates at the stops."""
-        first, last = np.searchsorted(self.t, [stepper.t, stops[-1]], side="right")
+    def step(self, stepper: Stepper, stop: int) -> np.ndarray:
+        """Fill in the times up to this step, over any from the curve, and return its iterate."""
+        first, last = np.searchsorted(self.t, [stepper.t, stop], side="right")
+        if self.stepped == stepper.t:  # It has not jumped.
+            self.stepped = stop
         wanted = self.t[first:last].astype(np.int64)
-        times, back = np.unique(np.append(wanted, stops), return_inverse=True)
-        w = stepper.advance(times).reshape(len(times), -1)[back] * self.unit
-        self._filled = int(first)
-        self._fill(w[: len(wanted)], 0.0)
-        return w[len(wanted) :]
+        times, back = np.unique(np.append(wanted, stop), return_inverse=True)
+        w = stepper.advance(times).reshape(len(times), -1)[back]
+        self.filled = int(first)
+        self._fill(w[:-1], 0.0)
+        return w[-1]
 
     def read(self, piece: Piece, error: float) -> None:
         """Fill in the times up to the end of the piece."""
-        last = np.searchsorted(self.s, piece.end, side="right")
-        if last > self._filled:
-            self._fill(piece.at(self.s[self._filled : last]), error)
+        last = np.searchsorted(self.s, piece.interval.end, side="right")
+        if last > self.filled:
+            self._fill(piece.at(self.s[self.filled : last]), error)
 
     def _fill(self, w: np.ndarray, error: float) -> None:
-        where = slice(self._filled, self._filled + len(w))
-        self.w[where], self._filled = w, where.stop
+        where = slice(self.filled, self.filled + len(w))
+        self.w[where], self.filled = w, where.stop
         self.errors[where] = self.inherited + error

@@ -1,17 +1,18 @@
-"""Rows that cannot be separated: their pulls grow like t and cancel, while their margins settle.
+"""Rows that overlap: their coefficients grow like t and cancel in g, while their margins settle.
 
-Rounding in that cancellation would push w in every direction. So the pull of heavy rows is kept
-within their span, and once w rests there, that span is frozen and the rows in it are dropped.
-Separable rows can be heavy too, though they stop growing, so the heavy rows come in tiers.
+Rounding in that cancellation would push w in every direction. So the part of g that comes from
+heavy rows is kept within their span, and once w rests there, that span is frozen and the rows in
+it are dropped. Separable rows can be heavy too, though they stop growing, so there are tiers.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from implicit_bias.descent.log_time.columns import Rows, outside, right_singular
 
-_HEAVY = 1e5  # a‖x‖² from which rounding in a pull shows in the margins; its powers part the tiers.
+_HEAVY = 1e5  # a‖x‖² from which rounding in g shows in the margins; its powers part the tiers.
 _RANK_TOLERANCE = 1e-12  # With features and rows scaled to the same size.
 
 
@@ -25,15 +26,17 @@ class Tier(NamedTuple):
         return bool((self.heavy <= heavy).all() and (heavy <= self.within).all())
 
 
-class Core:
+class Overlap:
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
         self.tiers: list[Tier] = []  # The heaviest first. Each span holds those before it.
         self.frozen = np.zeros((rows.width, 0))
         self.dropped = np.broadcast_to(rows.norms == 0, rows.shape)
 
-    def weigh(self, weights: np.ndarray) -> None:
-        """Sort the rows by a‖x‖². Finding a span is dear, so known ones are reused."""
+    def sort(self, heaviness: np.ndarray, samples: np.ndarray) -> None:
+        """Into tiers, by these samples' a‖x‖². Finding a span is dear, so known ones are reused."""
+        weights = np.zeros(self._rows.shape)
+        weights[:, samples] = heaviness
         known, self.tiers = self.tiers, []
         for power in range(int(np.log(max(weights.max(), 1)) / np.log(_HEAVY)), 0, -1):
             heavy = weights >= min(_HEAVY**power, weights.max())
@@ -42,6 +45,19 @@ class Core:
             same = next((tier for tier in known if tier.covers(heavy)), None)
             basis = same[1:] if same else _span(self._rows, heavy | self.dropped)
             self.tiers.append(Tier(heavy, *basis))
+
+    def by_tier(
+        self, total: Callable[[np.ndarray], np.ndarray], A: np.ndarray, samples: np.ndarray
+    ) -> np.ndarray:
+        """`total(A)` summed from the heaviest tier down, with each partial sum kept in its span."""
+        confined = np.zeros((self._rows.width, 1))
+        for tier in self.tiers:
+            part = A * tier.within[:, samples, None]
+            confined = tier.span @ (tier.span.T @ (confined + total(part)))
+            if tier.within.all():
+                return confined
+            A = A - part
+        return confined + total(A)
 
     def freeze(self, tier: Tier) -> None:
         self.frozen, self.dropped, self.tiers = tier.span, tier.within, []

@@ -1,0 +1,42 @@
+"""Whether an interval's polynomial is accurate enough, and how long the next interval may be."""
+
+import numpy as np
+
+from implicit_bias.descent.log_time.collocation import DEGREE
+
+_SAFETY = 0.85  # Aims at 0.85⁹, about a quarter, of the tolerance, so that few intervals fail.
+_MOST_GROWTH = 3.0  # The last polynomial, extrapolated, is a poor guess on a longer interval.
+_MOST_SHRINKING = 0.2  # The h⁹ law overstates the cut where the error is far too large.
+_AFTER_FAILURE = 0.4  # Newton's method failed, so there is no error to go by.
+_EASY_ITERATIONS = 14  # Where Newton's method needs more, it is close to failing.
+
+
+def truncation_error(sizes: np.ndarray) -> np.ndarray:
+    """From the sizes of a polynomial's Chebyshev coefficients, along the last axis.
+
+    They fall geometrically, so the last is more than all that are missing. It can be small by
+    chance, so it counts as at least a hundredth of the one before.
+    """
+    return np.maximum(sizes[..., -1], 0.01 * sizes[..., -2])
+
+
+class StepControl:
+    """Holds `h`, the length in s of the next interval. A `ratio` is an error over its tolerance."""
+
+    def __init__(self, h: float) -> None:
+        self.h, self._growth = h, _MOST_GROWTH
+
+    def accept(self, ratio: float, iterations: int) -> None:
+        ease = max(_EASY_ITERATIONS / iterations, 0.8)
+        self.h *= min(_factor(ratio), self._growth, ease)
+        self._growth = min(1.5 * self._growth, _MOST_GROWTH)
+
+    def reject(self, ratio: float | None) -> None:
+        """The interval after the retry does not grow, and those after it only by degrees."""
+        self.h *= _AFTER_FAILURE if ratio is None else _factor(ratio)
+        self._growth = 1.0
+
+
+def _factor(ratio: float) -> float:
+    """The last coefficient grows like h⁹, so ratio^(−1/9) would just meet the tolerance."""
+    return max(_SAFETY * max(ratio, 1e-9) ** (-1 / DEGREE), _MOST_SHRINKING)
