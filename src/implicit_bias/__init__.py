@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from implicit_bias.descent.divergence import DivergedError, UnreachableError
     from implicit_bias.descent.run import Run
     from implicit_bias.measure.curves import curves
-    from implicit_bias.plots.curves import plot
+    from implicit_bias.plots.plot import plot
     from implicit_bias.theory.max_margin import MaxMargin, max_margin
     from implicit_bias.theory.predict import predict
     from implicit_bias.theory.prediction import Prediction
@@ -39,7 +39,7 @@ _MODULES = {
     "curves": "measure.curves",
     "descend": "descent.descend",
     "max_margin": "theory.max_margin",
-    "plot": "plots.curves",
+    "plot": "plots.plot",
     "predict": "theory.predict",
 }
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from implicit_bias.problem.logs import log_sum_exp
 from implicit_bias.problem.objective import Objective
 
 _BLOCK = 4_000_000  # Margins that are held at once.
+_LANCZOS_STEPS, _LANCZOS_TOLERANCE = 40, 1e-4  # An eigenvalue's error is about the square of this.
 
 
 def flat(w: np.ndarray) -> np.ndarray:
@@ -46,8 +48,53 @@ def error(w: np.ndarray, objective: Objective) -> np.ndarray:
     )
 
 
+def log_share(w: np.ndarray, objective: Objective, chosen: np.ndarray) -> np.ndarray:
+    """With −∇L = Σ aₙxₙ, the logarithm of the chosen rows' share of Σ aₙ."""
+
+    def share(u: np.ndarray) -> np.ndarray:
+        log_a = objective.log_slope(u)
+        return log_sum_exp(log_a[:, chosen]) - log_sum_exp(flat(log_a))
+
+    return of_margins(share, w, objective)
+
+
+def log_curvature(w: np.ndarray, objective: Objective) -> np.ndarray:
+    """The logarithm of the largest eigenvalue of ∇²L."""
+
+    def largest(u: np.ndarray) -> np.ndarray:
+        log_a = objective.log_slope(u)
+        scale = log_a.max(axis=(1, 2))  # The slopes themselves underflow.
+        a = np.exp(log_a - scale[:, None, None])
+
+        def hessian(v: np.ndarray) -> np.ndarray:
+            along = objective.margins(v.reshape(len(v), *w.shape[1:]))
+            return flat(objective.rows.combine(a * objective.bend(u, along)))
+
+        eigenvalues = _largest_eigenvalues(hessian, len(u), w[0].size)
+        return scale + np.log(np.maximum(eigenvalues, np.finfo(float).tiny))
+
+    return of_margins(largest, w, objective)
+
+
 def of_margins(function: Callable, w: np.ndarray, objective: Objective) -> np.ndarray:
     """Apply a function to the margins, a block of iterates for each pass over the rows."""
     count = max(_BLOCK // (len(objective.X) * objective.rivals), 1)
     blocks = (w[start : start + count] for start in range(0, len(w), count))
     return np.concatenate([function(objective.margins(block)) for block in blocks])
+
+
+def _largest_eigenvalues(product: Callable, count: int, size: int) -> np.ndarray:
+    """Lanczos's method on `count` matrices at once, so that they share each pass over the rows."""
+    v = unit(np.tile(np.random.default_rng(0).normal(size=size), (count, 1)))
+    before, beta = np.zeros_like(v), np.zeros(count)
+    tridiagonal = np.zeros((count, _LANCZOS_STEPS + 1, _LANCZOS_STEPS + 1))
+    for k in range(min(_LANCZOS_STEPS, size)):
+        image = product(v) - beta[:, None] * before
+        tridiagonal[:, k, k] = alpha = np.vecdot(image, v)
+        image -= alpha[:, None] * v
+        tridiagonal[:, k + 1, k] = beta = norm(image)
+        values, vectors = np.linalg.eigh(tridiagonal[:, : k + 1, : k + 1])
+        if (beta * np.abs(vectors[:, -1, -1]) <= _LANCZOS_TOLERANCE * np.abs(values[:, -1])).all():
+            break
+        before, v = v, unit(image)
+    return values[:, -1]

@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from implicit_bias.plots.axes import power_of_ten, time_axis
+from implicit_bias.plots.layout import legend
 from implicit_bias.plots.style import (
     COLOURS,
     DASHES,
     GREY,
     THEORY,
     VERMILION,
-    legend_below,
     new_figure,
 )
 
@@ -47,7 +47,7 @@ def group_figure(lines: list[Line], datasets: list[str]) -> Figure:
         ax = figure.add_subplot(rows, _COLUMNS, place)
         ax.set_title(f"{id}\n{check}", fontsize=8.5, parse_math=False)
         (_dataset_panel if id == "genericity" else _time_panel)(ax, panels[id, check], datasets)
-    legend_below(figure, handles, ncols=_LEGEND_COLUMNS)
+    legend(figure, handles, ncols=_LEGEND_COLUMNS)
     return figure
 
 
@@ -114,7 +114,7 @@ def _value_axis(ax: Axes, relation: str, flat: int, values: np.ndarray) -> None:
 def _style(index: int, loss: str) -> dict[str, Any]:
     turn, place = divmod(index, len(COLOURS))
     weight = {"linewidth": 1.1} if loss == "logistic" else {"linewidth": 0.6, "alpha": 0.5}
-    return {"color": COLOURS[place], "linestyle": DASHES[turn % len(DASHES)], **weight}
+    return {"color": COLOURS[place], "dashes": DASHES[turn % len(DASHES)], **weight}
 
 
 def _legend(lines: list[Line], datasets: list[str]) -> dict[str, dict[str, Any]]:

@@ -1,89 +1,107 @@
-"""The five curves of a run, from the table that `measure.curves` makes."""
+"""A panel for each curve of a run, from the table that `measure.curves` makes."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from implicit_bias.plots.axes import LONG, exponent_axis, time_axis
-from implicit_bias.plots.style import BLUE, GREY, ORANGE, THEORY, journal_style, new_figure, save
+from implicit_bias.plots.axes import LONG, exponent_axis, shade_steps, time_axis
+from implicit_bias.plots.layout import Entries, drawn_entries, legend, note_figure
+from implicit_bias.plots.style import (
+    THEORY,
+    StyleLike,
+    journal_style,
+    line_style,
+    new_figure,
+    save,
+)
+from implicit_bias.spec.style import CURVES, Style
 
-_QUANTITIES = {
-    "norm": r"norm $\|w\|$",
-    "direction": r"direction gap to $\hat w$",
-    "margin": "margin gap",
-    "loss": "loss $L$",
-    "validation_loss": "validation loss",
+# The series that are not measured. Early on an asymptote may be far off, so the legend names it.
+REFERENCES = {
+    "theory": "asymptote (theory, for 𝑡 → ∞)",
+    "theory of plain GD": "asymptote of plain GD",
+    "stability limit": "stability limit",
 }
+LIMIT: dict[str, Any] = THEORY | {"linestyle": "-", "linewidth": 0.6}
+_SHARES = ("error", "validation_error", "support_share")
+_ZERO = 1e-13  # A gap that stays below this is rounding.
 
 
-def plot(curves: pd.DataFrame, axes: Axes | Sequence[Axes] | np.ndarray | None = None) -> Figure:
-    """Draw each curve of the table on its own axes: the given ones, or those of a new figure."""
-    if not isinstance(curves, pd.DataFrame) or "curve" not in curves:
-        raise ValueError("plot takes the table that `curves(run, prediction, X, y)` returns")
-    groups = [rows for _, rows in curves.groupby("curve", sort=False)]
-    if not groups:
-        raise ValueError("the table has no curve to draw")
-    if axes is None:
-        from matplotlib import pyplot  # Only pyplot's figures show in a notebook.
-
-        rows = (len(groups) + 1) // 2
-        figure = pyplot.figure(figsize=(9, 2.8 * rows), layout="constrained")
-        axes = [figure.add_subplot(rows, min(2, len(groups)), 1 + i) for i in range(len(groups))]
-    panels = list(np.ravel(axes))  # type: ignore[arg-type]
-    if len(panels) < len(groups):
-        raise ValueError(f"the table has {len(groups)} curves, but there are {len(panels)} axes")
-    for ax, group in zip(panels, groups, strict=False):
-        curve_panel(ax, group, ticks=5)
-    return panels[0].get_figure(root=True)
-
-
-def save_curves(table: pd.DataFrame, folder: Path, title: str) -> list[Path]:
+def save_curves(
+    table: pd.DataFrame, folder: Path, title: str, style: StyleLike = None
+) -> list[Path]:
     """Write each curve's figure and numbers under its name, and return the files."""
-    with journal_style():
-        groups = table.groupby("curve", sort=False)
-        return [
-            path
-            for name, rows in groups
-            for path in save(curve_figure(rows, title), rows, folder / name)
-        ]
+    files = []
+    with journal_style(style) as chosen:
+        for name in chosen.panels or table["curve"].unique():
+            rows = table[table["curve"] == name]
+            files += save(curve_figure(rows, title), rows, folder / name)
+    return files
 
 
 def curve_figure(rows: pd.DataFrame, title: str) -> Figure:
+    if rows.empty:
+        return note_figure(f"{title} has no such curve.")
     figure = new_figure(2.9)
     ax = figure.subplots()
-    curve_panel(ax, rows)
+    legend(ax, curve_panel(ax, rows))
     ax.set_title(title, parse_math=False)
     return figure
 
 
-def curve_panel(ax: Axes, rows: pd.DataFrame, ticks: int = 8) -> None:
-    """One curve with the theory's, shaded as far as exact steps go."""
-    curve, horizon = rows["curve"].iloc[0], rows["log10_t"].max()
-    descent = rows[~rows["series"].str.startswith("theory")]
-    descent = rows if descent.empty else descent
-    lowest, highest = descent["log10_value"].min(), descent["log10_value"].max()
-    # What grows like log t is a straight line on these axes, either way.
-    grows = curve == "norm" or (curve == "validation_loss" and -3 < lowest < highest < 6)
-    linear = grows and horizon <= LONG
+def curve_panel(
+    ax: Axes, rows: pd.DataFrame, ticks: int = 8, style: Style | None = None
+) -> Entries:
+    """One curve with its asymptote, shaded as far as exact steps go."""
+    column, measured = shown_column(rows), 0
+    is_gap = rows["curve"].iloc[0] in ("direction", "margin", "relative_margin")
     for series, line in rows.groupby("series", sort=False):
-        style = {"color": BLUE} if series == "descent" else {"color": ORANGE, "zorder": 1}
-        style = THEORY if series.startswith("theory") else style
-        vanishes = curve in ("direction", "margin") and line["value"].max() < 1e-13
-        label = series.removeprefix("descent ") + ": zero, to rounding" * int(vanishes)
-        ax.plot(line["log10_t"], line["value" if linear else "log10_value"], label=label, **style)
+        if series in REFERENCES:
+            look = LIMIT if series == "stability limit" else THEORY
+        else:
+            look = line_style(measured, style) | {"zorder": 2 - measured / 10}
+            measured += 1
+        label = REFERENCES.get(series, series.removeprefix("descent "))
+        if is_gap and line["value"].max() < _ZERO:
+            label += ": zero, to rounding"
+        ax.plot(line["log10_t"].to_numpy(), line[column].to_numpy(), label=label, **look)
     stepped = rows.loc[rows["stepped"], "log10_t"]
     if 0 < len(stepped) < len(rows):
-        ax.axvspan(
-            0, stepped.max(), color=GREY, alpha=0.12, linewidth=0, zorder=0, label="exact steps"
-        )
-    time_axis(ax, max(horizon, 1), ticks)
-    ax.set_ylabel(_QUANTITIES[curve])
-    if linear:
-        ax.set_ylim(0, 1.08 * 10**highest)
-    else:
-        exponent_axis(ax, lowest, highest)
-    ax.legend(fontsize="small")
+        shade_steps(ax, stepped.max())
+    fit_axes(ax, rows, ticks)
+    return drawn_entries(ax)
+
+
+def shown_column(rows: pd.DataFrame) -> str:
+    """Shares go on a linear axis, as does what grows like log t, which is then a straight line."""
+    curve, (lowest, highest) = rows["curve"].iloc[0], _exponents(rows)
+    grows = curve == "norm" or (curve == "validation_loss" and -3 < lowest < highest < 6)
+    is_linear = curve in _SHARES or (grows and rows["log10_t"].max() <= LONG)
+    return "value" if is_linear else "log10_value"
+
+
+def fit_axes(ax: Axes, rows: pd.DataFrame, ticks: int) -> None:
+    """Label a curve's axes, and fit them to what was measured."""
+    curve, (lowest, highest) = rows["curve"].iloc[0], _exponents(rows)
+    time_axis(ax, max(rows["log10_t"].max(), 1), ticks)
+    is_excess = curve == "loss" and "loss_limit" in rows and rows["loss_limit"].max() > 0
+    ax.set_ylabel("loss above its limit, 𝐿 − 𝐿*" if is_excess else CURVES[curve])
+    if shown_column(rows) == "log10_value":
+        exponent_axis(ax, lowest, highest, ticks)
+        return
+    top = max(10**highest, 0.01 if curve in _SHARES else 0)
+    ax.set_ylim(-0.03 * top * (curve in _SHARES), 1.08 * top)
+    ax.yaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    if curve in _SHARES:
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=int(top < 0.08)))
+
+
+def _exponents(rows: pd.DataFrame) -> tuple[float, float]:
+    """The range to show. An asymptote may start far outside it."""
+    measured = ~rows["series"].str.startswith("theory")
+    values = rows["log10_value"][measured] if measured.any() else rows["log10_value"]
+    return values.min(), values.max()

@@ -1,66 +1,137 @@
 """The look of every figure, and how it is saved. Nothing here outlives its `with` block."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 import matplotlib.style
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 
-WIDTH = 6.0  # JMLR's text width, in inches.
+from implicit_bias.plots.fonts import add_missing_fonts, families
+from implicit_bias.spec.style import FORMATS, Style
+from implicit_bias.spec.types import one_of
 
 # Okabe and Ito's palette, which readers with any colour vision can tell apart.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#777777"
 COLOURS = [BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY]
-DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1))]
+DASHES = [(), (4, 1.5), (5, 1.2, 1, 1.2), (1, 1), (8, 2), (4, 1, 1, 1, 1, 1), (2, 2.5)]
 THEORY: dict[str, Any] = {"color": "black", "linestyle": (0, (3, 2)), "linewidth": 0.9, "zorder": 3}
 
-_STYLE: dict[Any, Any] = {
-    "font.family": ["STIXGeneral", "DejaVu Sans"],
-    "mathtext.fontset": "stix",
-    "font.size": 9,
-    "axes.titlesize": 9,
-    "axes.titlelocation": "left",
-    "xtick.labelsize": 8,
-    "ytick.labelsize": 8,
-    "legend.fontsize": 8,
-    "legend.frameon": False,
+StyleLike = Style | Mapping[str, Any] | None
+
+_POINTS = 9  # Heights, lines and gaps are given for type of this size, and grow with it.
+_LENGTHS = {
     "axes.linewidth": 0.6,
+    "axes.labelpad": 3,
+    "axes.titlepad": 5,
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4,
+}
+_FIXED = {
+    "mathtext.fontset": "stix",
+    "axes.titlesize": "medium",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # Or else every draw searches for room.
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": cycler(color=COLOURS),
-    "lines.linewidth": 1.4,
+    "figure.titlesize": "medium",
+    "figure.constrained_layout.use": False,
+    "legend.frameon": False,
     "savefig.dpi": 200,
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
+    "svg.hashsalt": "implicit-bias",  # Or else the ids in an SVG are random.
 }
+_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_current: ContextVar[Style | None] = ContextVar("style", default=None)
 
 
-def journal_style() -> AbstractContextManager[None]:
-    """Matplotlib's defaults and then ours, so that a user's matplotlibrc changes no figure."""
-    return mpl.style.context(["default", _STYLE])
+@contextmanager
+def journal_style(style: StyleLike = None) -> Iterator[Style]:
+    """Matplotlib's defaults and then the style, so that a user's matplotlibrc changes no figure."""
+    style = style if isinstance(style, Style) else Style.of(**style or {})
+    if style is _current.get():
+        yield style
+        return
+    settings: dict[Any, Any] = {
+        key: size * style.points / _POINTS for key, size in _LENGTHS.items()
+    }
+    small = ["xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize"]
+    settings |= dict.fromkeys(small, style.points * 8 / _POINTS) | {
+        "font.size": style.points,
+        "font.family": families(style.font),
+        "axes.prop_cycle": cycler(color=palette(style)),
+    }
+    token = _current.set(style)
+    try:
+        with matplotlib.style.context(["default", settings | _FIXED]):
+            yield style
+    finally:
+        _current.reset(token)
 
 
-def new_figure(height: float) -> Figure:
-    return Figure(figsize=(WIDTH, height), layout="constrained")
+def current_style() -> Style:
+    return _current.get() or Style()
 
 
-def line_style(index: int) -> dict[str, Any]:
+def palette(style: Style) -> list[Any]:
+    """The colours that lines take in turn."""
+    if isinstance(style.colours, str):
+        import seaborn
+
+        try:
+            return seaborn.color_palette(style.colours)
+        except ValueError:
+            raise ValueError(f"colours: seaborn has no palette {style.colours!r}") from None
+    given = style.colours or {}
+    for colour in given.values() if isinstance(given, dict) else given:
+        if not is_color_like(colour):
+            raise ValueError(f"colours: unknown colour {colour!r}")
+    return given if isinstance(given, list) else COLOURS
+
+
+class StyledFigure(Figure):
+    """It keeps the style that it was made in, and is saved to the same bytes each time."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.style = current_style()
+
+    def draw(self, renderer: Any) -> None:
+        with journal_style(self.style):
+            super().draw(renderer)
+
+    def savefig(self, fname: Any, **keywords: Any) -> None:
+        format = keywords.get("format") or str(fname).rpartition(".")[2].lower()
+        with journal_style(self.style):
+            super().savefig(fname, **{"metadata": _UNDATED.get(format)} | keywords)
+
+
+def new_figure(height: float, shown: bool = False) -> StyledFigure:
+    """A figure of the style's width. Only one that is `shown`, by pyplot, appears in a notebook."""
+    style = current_style()
+    size = (style.inches, height * style.points / _POINTS)
+    if not shown:
+        return StyledFigure(size, dpi=_FIXED["savefig.dpi"], layout="constrained")
+    from matplotlib import pyplot
+
+    dpi = 1300 / style.points  # Type then has the same size on the screen in every style.
+    return pyplot.figure(figsize=size, dpi=dpi, layout="constrained", FigureClass=StyledFigure)
+
+
+def line_style(index: int, style: Style | None = None) -> dict[str, Any]:
     """Colour and dashes together, so that curves stay apart in grey print too."""
-    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
-
-
-def legend_below(figure: Figure, entries: dict[str, dict[str, Any]], **options: Any) -> None:
-    """One legend for all panels, from each label's line properties."""
-    handles = [Line2D([], [], label=label, **line) for label, line in entries.items()]
-    figure.legend(handles=handles, loc="outside lower center", columnspacing=1.2, **options)
+    colours = palette(style or current_style())
+    return {"color": colours[index % len(colours)], "dashes": DASHES[index % len(DASHES)]}
 
 
 def band(ax: Axes, x: pd.Series, rows: pd.DataFrame, middle: str, **line: Any) -> None:
@@ -70,9 +141,23 @@ def band(ax: Axes, x: pd.Series, rows: pd.DataFrame, middle: str, **line: Any) -
 
 
 def save(figure: Figure, numbers: pd.DataFrame, path: Path) -> list[Path]:
-    """Write the PDF, the PNG and the CSV of this name. Call it inside `journal_style`."""
-    figure.savefig(path.with_suffix(".png"))
-    figure.set_layout_engine(None)  # The PDF keeps that layout.
-    figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
-    numbers.to_csv(path.with_suffix(".csv"), index=False)
-    return [path.with_suffix(suffix) for suffix in (".pdf", ".png", ".csv")]
+    """Write the style's formats and the CSV under this name. Call it inside `journal_style`."""
+    files = [path.with_suffix(f".{format}") for format in [*current_style().formats, "csv"]]
+    FigureCanvasAgg(figure)  # Its renderer remembers the texts' sizes, from the layout to the PNG.
+    add_missing_fonts(figure)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)  # Every format keeps that layout.
+    for file in files[:-1]:
+        figure.savefig(file)
+    numbers.to_csv(files[-1], index=False)
+    return files
+
+
+def save_as(figure: Figure, path: Path, style: Style) -> None:
+    """Write a caller's file, or each of the style's formats if the name has no suffix."""
+    suffix = path.suffix[1:].lower()
+    if suffix.isalpha():
+        one_of(suffix, FORMATS, key="save")
+    for file in [path] if suffix.isalpha() else [f"{path}.{each}" for each in style.formats]:
+        figure.savefig(file)

@@ -10,16 +10,17 @@ from matplotlib.figure import Figure
 
 from implicit_bias.measure.sweep_table import FAILURES
 from implicit_bias.plots.axes import decades, exponent_axis, power_of_ten, time_axis
-from implicit_bias.plots.style import GREY, band, legend_below, line_style, new_figure
+from implicit_bias.plots.layout import legend
+from implicit_bias.plots.style import GREY, band, line_style, new_figure
 
 _QUANTITIES = {
-    "norm": r"norm $\|w\|$",
+    "norm": "norm ‖𝑤‖",
     "direction_gap": "direction gap",
-    "margin_gap": "margin gap",
-    "log10_train_loss": "loss $L$",
+    "margin_gap": "absolute margin gap",
+    "log10_train_loss": "loss 𝐿",
 }
 _COLUMNS = len(_QUANTITIES)
-_STEPS = {"step_size": r"step size $\eta$", "step_scale": "step size / default"}
+_STEPS = {"step_size": "step size η", "step_scale": "step size / default"}
 _BAND = ["median", "lowest", "highest"]
 _CROSS: dict[str, Any] = {
     "marker": "x",
@@ -75,7 +76,7 @@ def time_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
         ax.set_xlabel(ax.get_xlabel().replace(" (", "\n("))  # To fit a narrow panel.
         _value_axis(ax, rows)
     entries = {f"{size:.3g}": {"color": c} for size, c in zip(steps, colours, strict=True)}
-    _finish(figure, title, entries, bands, ncols=6, title_fontsize="small", title=_STEPS[step])
+    _finish(figure, title, entries, bands, ncols=6, title=_STEPS[step])
     return figure
 
 
@@ -122,20 +123,19 @@ def _value_axis(ax: Axes, rows: pd.DataFrame, room: float = 0) -> None:
         ax.text(0.5, 0.5, reason, transform=ax.transAxes, ha="center", color=GREY)
         ax.set_yticks([])
         return
-    label, low, high = ax.get_ylabel(), rows["lowest"].min(), rows["highest"].max()
+    low, high = rows["lowest"].min(), rows["highest"].max()
     exponent_axis(ax, low, high, ticks=4)
-    ax.set_ylabel(label)  # It names the facet, and a longer one would not fit.
     scale = ax.yaxis.get_transform()
     bottom, top = scale.transform(np.array(ax.get_ylim()))
     ax.set_ylim(top=scale.inverted().transform(np.array([top + room * (top - bottom)]))[0])
 
 
 def _finish(
-    figure: Figure, heading: str, entries: dict, bands: pd.DataFrame, **legend: Any
+    figure: Figure, heading: str, entries: dict, bands: pd.DataFrame, **options: Any
 ) -> None:
     for ax in figure.axes[:-_COLUMNS]:
         ax.set_xlabel("")
     if failures := " or ".join(status for status in FAILURES if bands[status].any()):
         entries = entries | {failures: {"color": "black", **_CROSS}}
-    legend_below(figure, entries, **legend)
-    figure.suptitle(heading, fontsize="medium", x=0.01, ha="left")
+    legend(figure, entries, **options)
+    figure.suptitle(heading, fontsize="medium", x=0.01, ha="left", parse_math=False)

@@ -79,6 +79,13 @@ class Objective:
         """Shape (..., samples, rivals)."""
         return self.rows.margins(w)
 
+    def per_margin(self, values: np.ndarray) -> np.ndarray:
+        """One of a prediction's per-row arrays, in the shape and the order of `margins`."""
+        values = values if self.kept is None else values[self.kept]
+        if values.ndim == 1:
+            return values[:, None]
+        return np.take_along_axis(values, self.rows.order[:, 1:], axis=1)  # type: ignore[union-attr]
+
     @property
     def total_weight(self) -> float:
         """The number of samples, with each counted by its weight."""

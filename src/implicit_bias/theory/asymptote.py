@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.prediction import Prediction
 
 
@@ -34,3 +35,14 @@ class Asymptote(NamedTuple):
     def log_start(self) -> float:
         """Where the support's predicted margins pass 1. Before, w may even point away from ŵ."""
         return 1 + np.log(self.prediction.alpha.max()) - np.log(self.step)
+
+
+def stability_limit(descent: Descent) -> float | None:
+    """The largest curvature at which steps on a quadratic do not grow; None if it is not known.
+
+    That is 2/η for GD (Lemma 10), and 2(1+γ)/η for the heavy ball (Polyak 1964).
+    """
+    is_plain = descent.schedule_name == "constant" and not descent.batch_size
+    if descent.optimizer in ("gd", "momentum") and is_plain and descent.step_size:
+        return 2 * (1 + descent.gamma) / descent.step_size
+    return None

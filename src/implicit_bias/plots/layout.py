@@ -1,0 +1,62 @@
+"""What arranges a figure: its grid of panels and its legend."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from implicit_bias.plots.style import current_style, new_figure
+
+Entries = Mapping[str, Artist | dict[str, Any]]  # By label: what was drawn, or a line's properties.
+
+_PANEL_EMS = 15  # The narrowest panel that holds its ticks, in units of the type's size.
+
+
+def grid(
+    count: int, extra: float, most: int = 4, shown: bool = False
+) -> tuple[Figure, list[Axes], int]:
+    """A figure with so many panels and `extra` height, and how many ticks fit along a panel."""
+    ems = _ems()
+    rows = -(-count // max(1, min(most, int(ems // _PANEL_EMS))))
+    columns = -(-count // rows)
+    width = ems / columns / 8  # In inches, at the size of type that heights are given for.
+    figure = new_figure(extra + rows * (1.1 + 0.27 * width), shown)
+    axes = [figure.add_subplot(rows, columns, 1 + place) for place in range(count)]
+    return figure, axes, min(8, int(1.5 + 1.3 * width))
+
+
+def legend(holder: Figure | Axes, entries: Entries, **options: Any) -> None:
+    """Inside a panel, or below a figure in as many columns as fit. Labels stay plain text."""
+    handles = [
+        Line2D([], [], **each) if isinstance(each, dict) else each for each in entries.values()
+    ]
+    if isinstance(holder, Figure):
+        widths = sorted((4 + 0.42 * len(label) for label in entries), reverse=True)  # In ems.
+        columns = max(1, sum(sum(widths[: n + 1]) < _ems() for n in range(len(widths))))
+        rows = -(-len(entries) // columns)
+        below = {"loc": "outside lower center", "ncols": -(-len(entries) // rows)}
+        options = below | {"columnspacing": 1.2} | options
+    drawn = holder.legend(handles, list(entries), handlelength=2.4, **options)
+    drawn.set_in_layout(isinstance(holder, Figure))  # Measuring it would search for a place again.
+    for text in drawn.get_texts():
+        text.set_parse_math(False)
+
+
+def drawn_entries(ax: Axes) -> dict[str, Artist]:
+    handles, labels = ax.get_legend_handles_labels()
+    return dict(zip(labels, handles, strict=True))
+
+
+def note_figure(text: str) -> Figure:
+    """What stands in for a figure that has nothing to show."""
+    figure = new_figure(1)
+    figure.text(0.5, 0.5, text, ha="center", parse_math=False)
+    return figure
+
+
+def _ems() -> float:
+    style = current_style()
+    return 72 * style.inches / style.points

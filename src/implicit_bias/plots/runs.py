@@ -1,0 +1,77 @@
+"""Named runs on the same panel: a line for each, in a band that spans its seeds."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from implicit_bias.plots.curves import LIMIT, REFERENCES, fit_axes, shown_column
+from implicit_bias.plots.style import COLOURS, THEORY, current_style, line_style
+from implicit_bias.spec.style import Style
+
+Lines = dict[str, dict[str, Any]]  # Line properties by label.
+
+_OPTIMIZERS = dict(zip(["gd", "momentum", "adam", "sgd", "adagrad", "flow"], COLOURS, strict=True))
+_ASYMPTOTE: dict[str, Any] = THEORY | {"linestyle": (0, (1, 2)), "linewidth": 0.8}
+
+
+def run_lines(names: Iterable[str], style: Style | None = None) -> Lines:
+    """A run's colour depends on its name alone, unless the style gives a palette.
+
+    The dashes go by its place, so any two runs differ, also in grey.
+    """
+    style, lines = style or current_style(), {}
+    given = style.colours or {}
+    for index, name in enumerate(names):
+        lines[name] = line_style(index, style)
+        if isinstance(given, dict):
+            lines[name]["color"] = given[name] if name in given else _colour_of(name)
+    return lines
+
+
+def bands(ax: Axes, rows: pd.DataFrame, x: str, y: str, lines: Lines, middle: str) -> None:
+    """For each `run`, the "mean" or the "median" over its seeds, in the band of their range."""
+    sns.lineplot(
+        rows,
+        x=x,
+        y=y,
+        hue="run",
+        style="run",
+        palette={name: line["color"] for name, line in lines.items()},
+        dashes={name: line["dashes"] for name, line in lines.items()},
+        estimator=middle,
+        errorbar=lambda seeds: (seeds.min(), seeds.max()),
+        err_kws={"linewidth": 0},
+        legend=False,
+        ax=ax,
+    )
+    ax.set(xlabel="", ylabel="")
+
+
+def runs_panel(ax: Axes, rows: pd.DataFrame, lines: Lines, ticks: int = 8) -> Lines:
+    """One curve of a table with the column `run`. It returns the entries for a legend."""
+    partial = rows.loc[rows["series"] == "descent in the support's span", "run"]
+    # An asymptote is left out where it is another run's, or that of only a part of the weights.
+    has_theory = (rows["series"] == "theory") & ~rows["run"].isin(partial)
+    rows = rows[rows["series"].isin(["descent", "stability limit"]) | has_theory]
+    column, entries = shown_column(rows), dict(lines)
+    bands(ax, rows[rows["series"] == "descent"], "log10_t", column, lines, "median")
+    references = rows[rows["series"] != "descent"].drop_duplicates(["run", "series", "log10_t"])
+    for (name, series), line in references.groupby(["run", "series"], sort=False):
+        style = entries[REFERENCES[series]] = _ASYMPTOTE if series == "theory" else LIMIT
+        ax.plot(line["log10_t"], line[column], **style | {"color": lines[name]["color"]})
+    fit_axes(ax, rows, ticks)
+    return entries
+
+
+def _colour_of(name: str) -> Any:
+    """A common optimizer has one of the palette. Any other name has a darker or lighter hue."""
+    if known := _OPTIMIZERS.get(re.sub(r"^gd\W+(with\W+)?", "", name.lower())):
+        return known
+    # Fibonacci hashing: names that differ in their last letter or digit land far apart.
+    number = sum(place * ord(letter) for place, letter in enumerate(reversed(name), 1))
+    hue = number * (5**0.5 - 1) / 2 % 1
+    return sns.husl_palette(1, h=hue, s=0.9, l=[0.3, 0.42, 0.68][number % 3])[0]
