@@ -1,6 +1,7 @@
 import json
 import pickle
 import re
+from inspect import signature
 
 import jax
 import jax.numpy as jnp
@@ -112,6 +113,9 @@ def test_softmax_names_the_logistic_loss():
     assert_allclose(ib.descend(np.eye(3), [0, 1, 2], **settings).w[0], 3 * np.eye(3) - 1)
 
 
+@pytest.mark.skipif(
+    "accumulator_dtype" not in signature(optax.MultiSteps).parameters, reason="an older optax"
+)
 def test_accumulated_gradients_take_every_other_step_in_double_precision():
     def in_pairs(step):
         return optax.MultiSteps(optax.sgd(jnp.asarray(step)), 2, accumulator_dtype=float)

@@ -201,3 +201,12 @@ def test_a_transformation_may_ask_for_the_loss():
 
     run = ib.descend(X, log10_t=every_step(8), optimizer=optax.polyak_sgd())
     assert_allclose(run.w, iterates(polyak, np.zeros(3), 8), rtol=1e-10)
+
+
+@pytest.mark.parametrize("opaque", [False, True])
+def test_sharpness_aware_minimisation_takes_the_gradient_uphill(opaque):
+    """Unless it is opaque, its move uphill counts as a step of its own."""
+    sam = optax.contrib.sam(optax.sgd(0.02), optax.sgd(0.01), opaque_mode=opaque)
+    run = ib.descend(X, log10_t=np.log10([10 if opaque else 20]), optimizer=optax.chain(sam))
+    expected = iterates(lambda w, t: -0.02 * gradient(X, w + 0.01 * gradient(X, w)), [0] * 3, 10)
+    assert_allclose(run.w[0], expected[-1], rtol=1e-12)

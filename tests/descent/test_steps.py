@@ -1,4 +1,5 @@
 import math
+import os
 import signal
 import subprocess
 import sys
@@ -191,3 +192,21 @@ def test_a_long_run_shows_progress_and_stops_on_ctrl_c():
             assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
         finally:
             process.kill()
+
+
+def test_a_gpu_only_setting_runs_and_a_forked_worker_never_hangs():
+    code = """
+import multiprocessing, implicit_bias as ib, jax
+def last(optimizer):
+    return ib.descend([[1.0]], log10_t=[0], optimizer=optimizer, step_size=2).w[0, 0]
+print(last("sign"), jax.config.jax_platforms)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(last, ["gd"]))
+    pool.apply(last, ["sign"])
+"""
+    environment = os.environ | {"JAX_PLATFORMS": "cuda"}
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, text=True, timeout=120
+    )
+    assert done.stdout == "2.0 cuda\n1.0\n"
+    assert 'get_context("spawn")' in done.stderr

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from jax.experimental.xla_metadata import set_xla_metadata
 
 from implicit_bias.descent import gradients
 from implicit_bias.descent.layouts import Columns, SpelledOut
@@ -20,6 +19,9 @@ from implicit_bias.problem.rows import Array, TwoClass
 # Below this many products per step, the whole loop is one kernel. From here on XLA hands sums to
 # a library, which such a kernel cannot call.
 _SMALL = 4096
+# That kernel is asked for by a private attribute, so only of the release that passes the tests
+# with it and gains by it. JAX 0.7 aborts on it, and JAX 0.12 is as quick without.
+_ONE_KERNEL = jax.__version_info__[:2] == (0, 10)
 
 # The labels play no part in a step, so they are no reason to compile again.
 jax.tree_util.register_pytree_node(
@@ -58,12 +60,15 @@ def walk(
     small = (
         optimizer.elementwise
         and isinstance(objective.rows, TwoClass | Columns)
+        and _ONE_KERNEL
         and per_step < _SMALL
     )
     small &= samples > 1  # Draws from one row are unused, and XLA aborts on an unused argument.
     loop = partial(_loop, optimizer, small)
     if not small:
         return loop(objective, step_size, state, leg)
+    from jax.experimental.xla_metadata import set_xla_metadata
+
     # XLA marks the very smallest loops like this by itself, to spare a dispatch per operation.
     result = jax.jit(loop)(objective, step_size, state, leg)
     return set_xla_metadata(result, xla_cpu_small_call="true", inlineable="false")
@@ -96,17 +101,28 @@ def _loop(
 def _step(
     optimizer: Optimizer, objective: Objective, factor: Array, step_size: Array, state: State
 ) -> State:
-    def total(w: Array) -> Array:
-        return jnp.exp(objective.log_total(objective.margins(w)))
-
     w, memory, rule = state.w, state.memory, _rule(optimizer, step_size)
     gradient = optimizer.gradient(objective, w)
-    # Line searches ask for the loss. The compiler drops it for everything else.
-    update = optax.with_extra_args_support(rule).update
-    move, new_memory = update(gradient, memory, w, value=total(w), grad=gradient, value_fn=total)
+    move, new_memory = _update(rule, objective, gradient, memory, w)
     new_memory = jax.tree.map(lambda new, old: jnp.asarray(new, old.dtype), new_memory, memory)
     is_plain = optimizer.gradient is gradients.plain
     return state.moved(factor * move, new_memory, gradient if is_plain else None)
+
+
+def _update(rule: Rule, objective: Objective, gradient: Any, memory: Any, w: Array) -> Any:
+    """Line searches ask for the loss, and SAM for other gradients and nothing else.
+
+    A chain hides what its links take, so both are tried. The compiler drops what is not used.
+    """
+
+    def total(w: Array) -> Array:
+        return jnp.exp(objective.log_total(objective.margins(w)))
+
+    update = partial(optax.with_extra_args_support(rule).update, gradient, memory, w)
+    try:
+        return update(value=total(w), grad=gradient, value_fn=total)
+    except TypeError:
+        return update(grad_fn=lambda w, _: objective.gradient(w))
 
 
 def _rule(optimizer: Optimizer, step_size: Array) -> Rule:
