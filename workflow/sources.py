@@ -27,8 +27,8 @@ _FOLDERS = {"implicit_bias": PACKAGE, "scripts": ROOT / "scripts", "workflow": R
 # Ten times as quick as parsing, and ruff holds our imports to these forms.
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):[\w.]+")
-# These name every module for the sake of their callers, and load none until it is asked for.
-_INDEXES = re.compile(r"implicit_bias(\.spec\..*)?")
+# As in optimizer="flow", "loss": "exponential" and loss_named("logistic").
+_NAMED = re.compile(r"""(?:optimizer|loss|source|model)\w*(?:["']: |\(| ?= ?)["'](\w+)["']""")
 _DEFAULTS = {Descent.model_fields[key].default for key in ("loss", "optimizer")}
 
 
@@ -121,7 +121,7 @@ def _in_our_forms(module: str) -> Iterator[str]:
 
 @cache
 def _literals(module: str) -> list[str]:
-    return [] if _INDEXES.fullmatch(module) else re.findall(r"""["'](\w+)["']""", _source(module))
+    return _NAMED.findall(_source(module))
 
 
 @cache

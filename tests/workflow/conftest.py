@@ -1,6 +1,6 @@
 import pytest
 
-from tests.workflow.project import Project
+from tests.workflow.project import WHOLE, Project
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def project(tmp_path):
 def reference(tmp_path_factory):
     """The miniature build, made once. Tests only read it."""
     project = Project.fresh(tmp_path_factory.mktemp("reference") / "a checkout")
-    project.snakemake()
+    project.snakemake(*WHOLE)
     return project
 
 

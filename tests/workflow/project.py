@@ -13,6 +13,11 @@ import yaml
 
 CHECKOUT = Path(__file__).parents[2]
 MINIATURE = Path(__file__).with_name("miniature.yaml")
+WHOLE = ["all", "paper", "network"]  # The miniature selects datasets, which leaves the rest out.
+
+
+def _jobs_in(printed):
+    return set(re.findall(r"^ +log: logs/(.*)\.log$", printed, re.MULTILINE))
 
 
 @dataclass
@@ -52,8 +57,12 @@ class Project:
 
     def stale(self, *arguments, config=None):
         """The jobs that a build would run, named by their logs, such as "descend/iris"."""
-        printed = self.snakemake("--dry-run", *arguments, config=config)
-        return set(re.findall(r"^ +log: logs/(.*)\.log$", printed, re.MULTILINE))
+        printed = self.snakemake("--dry-run", *(arguments or WHOLE), config=config)
+        return _jobs_in(printed)
+
+    def ran(self, *arguments, config=None):
+        """Build, and return the jobs that ran, named as by `stale`."""
+        return _jobs_in(self.snakemake(*arguments, config=config))
 
     def edit(self, module):
         with (self.root / "src/implicit_bias" / module).open("a") as file:

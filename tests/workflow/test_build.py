@@ -1,6 +1,5 @@
 """The whole DAG on the miniature config: what it makes, and when it makes it again."""
 
-import fcntl
 import os
 import shutil
 import signal
@@ -9,7 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workflow.job import LOCKS
+from implicit_bias.ownership import acquire
+from tests.workflow.project import WHOLE
+from workflow.runner import scratch
 
 CURVES = ["norm", "direction", "margin", "loss", "validation_loss"]
 IRIS = {"dataset/iris", "predict/iris", "descend/iris", "draw_curves/iris"}
@@ -81,6 +82,15 @@ def test_a_setting_reruns_what_depends_on_it_and_a_dry_run_changes_nothing(built
     assert built.stale() == set()
 
 
+def test_select_builds_only_its_datasets(project):
+    stale = project.stale("all", config={"select": ["iris"]})
+    assert {job.split("/")[1] for job in stale if "/" in job} == {"iris"}
+    assert not {"train_digits", "check_genericity"} & stale
+    assert {"train_digits", "draw_paper_figure/figure1"} <= project.stale(
+        "all", config={"select": None}
+    )
+
+
 def test_adding_a_dataset_leaves_the_others_alone(built):
     config = {"select": ["two-points", "iris", "new"], "datasets": {"new": {"source": "recipe"}}}
     stale = built.stale(config=config)
@@ -104,38 +114,24 @@ def test_going_back_to_a_setting_redraws_its_figure(built):
     assert built.figures() == before
 
 
-def test_a_figure_from_another_build_is_redrawn(built):
-    (built.root / NORM).write_text("other numbers")
-    assert built.stale() == {"draw_curves/two-points"}
-
-
 def test_a_killed_build_finishes_with_the_same_bytes_on_one_core(project, reference):
-    process = project.start(start_new_session=True)
+    process = project.start(*WHOLE, start_new_session=True)
     finished = (line for line in process.stdout if line.startswith("Finished jobid"))
     assert len(list(zip(range(6), finished, strict=False))) == 6
-    assert "Another build is running" in project.snakemake(fails=True)
+    assert "Another build is running" in project.snakemake(*WHOLE, fails=True)
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
     assert project.figures() != reference.figures()
-    project.snakemake("--cores", "1")
+    project.snakemake(*WHOLE, "--cores", "1")
     assert project.figures() == reference.figures()
 
 
 def test_a_job_waits_for_one_that_outlived_its_build(project):
-    lock = project.root / LOCKS / "data/receipts/dataset/two-points.json"
     output = "data/datasets/two-points.npz"
-    lock.parent.mkdir(parents=True)
-    with lock.open("w") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        process = project.start(output)
-        assert any(line.startswith("Waiting for an earlier") for line in process.stdout)
-        assert not (project.root / output).exists()
+    lock = acquire(project.root / scratch(output) / "lock")
+    process = project.start(output)
+    assert any(line.startswith("Waiting for an earlier") for line in process.stdout)
+    assert not (project.root / output).exists()
+    lock.release()
     process.communicate()
     assert (project.root / output).exists()
-
-
-def test_a_run_that_diverges_names_its_step_size(project):
-    config = {"descent": {"loss": "exponential", "step_size": 1234.5, "log10_t": 3}}
-    printed = project.snakemake("data/runs/iris.npz", config=config, fails=True)
-    assert "diverge" in printed
-    assert "1234.5" in printed

@@ -1,18 +1,18 @@
+from functools import reduce
+
+import numpy as np
 import pytest
 import yaml
 from snakemake.exceptions import WorkflowError
-from snakemake.utils import update_config
 
 from tests.workflow.project import CHECKOUT
 from workflow.schemas.config import checked
+from workflow.schemas.merging import merged
 
 
 def checked_with(text):
-    config = {}
-    for file in sorted((CHECKOUT / "config").glob("*.yaml")):
-        update_config(config, yaml.safe_load(file.read_text()))
-    update_config(config, yaml.safe_load(text))
-    return checked(config)
+    defaults = [file.read_text() for file in sorted((CHECKOUT / "config").glob("*.yaml"))]
+    return checked(reduce(merged, map(yaml.safe_load, [*defaults, text])))
 
 
 @pytest.mark.parametrize(
@@ -56,6 +56,15 @@ def test_scientific_notation_is_a_number():
 def test_a_datasets_own_settings_override_the_shared_ones_key_by_key():
     descent = checked_with("descent: {loss: exponential, w0: [1, 1]}").descent_of("one-point")
     assert (descent.loss, descent.w0) == ("exponential", [0, 3])
+
+
+def test_another_source_replaces_a_dataset_and_the_same_source_merges(project):
+    iris = checked_with("datasets: {iris: {source: sklearn, held_out: 0.5}}").datasets["iris"]
+    assert (iris.classes, iris.held_out) == ([0, 1], 0.5)
+    rows = "datasets={iris: {source: rows, rows: [[1, 2]]}}"
+    config = {"datasets": {"iris": {"source": "levels", "levels": 2}}}
+    project.snakemake("data/datasets/iris.npz", "--config", rows, config=config)
+    assert np.load(project.root / "data/datasets/iris.npz")["X"].tolist() == [[1, 2]]
 
 
 def test_a_fault_stops_the_build_before_any_job(project):
