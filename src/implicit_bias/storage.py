@@ -41,7 +41,7 @@ class Stored:
     def _entries(self, prefix: str = "") -> dict[str, Any]:
         """A result within this one is stored under its field's name and a dot."""
         entries = {f"{prefix}kind": type(self).__name__}
-        for each in fields(self):
+        for each in filter(lambda each: each.metadata.get("stored", True), fields(self)):
             key, value = prefix + _key(each.name), getattr(self, each.name)
             if isinstance(value, Stored):
                 entries |= value._entries(f"{key}.")

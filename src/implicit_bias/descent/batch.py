@@ -1,6 +1,7 @@
 """One descent for each of several step sizes."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from implicit_bias.descent.cost import refuse_endless
 from implicit_bias.descent.divergence import DivergedError, UnreachableError
 from implicit_bias.descent.log_time.equation import gradient_flow, heavy_ball
+from implicit_bias.descent.log_time.field import Field
 from implicit_bias.descent.log_time.follow import follow
 from implicit_bias.descent.log_time.linear import LinearField
 from implicit_bias.descent.method import is_built_in, optimizer_of, settings_of, step_size_of
@@ -48,12 +50,24 @@ def descend_each(
 def run_each(
     objective: Objective, descent: Descent, log10_t: ArrayLike, step_sizes: Iterable[float | None]
 ) -> list[Outcome]:
-    log10_t, w0 = checked_times(log10_t), objective.start(descent.w0)
+    log10_t, model = checked_times(log10_t), None
+    field: Callable[[Objective], Field] = LinearField
+    if descent.model is not None:  # Imported here, since the linear model may need no JAX.
+        from implicit_bias.descent.models.field import ModelField
+        from implicit_bias.descent.models.limits import within_limits
+        from implicit_bias.descent.models.start import with_model
+
+        objective, descent = with_model(objective, descent)
+        descent = within_limits(objective, descent, log10_t.max())
+        model, field = objective.rows.model, partial(ModelField, w0=descent.w0)
+    w0 = objective.start(descent.w0)
     steps = [step_size_of(objective, descent.but(step_size=step)) for step in step_sizes]
     settings, optimizer = settings_of(descent, w0), optimizer_of(descent)
+    if model:
+        settings |= {"model": model.name, "structure": model.structure()}
     digest = objective.digest
     back: Callable[[np.ndarray], np.ndarray] = np.asarray
-    if optimizer.stays_in_span and repays_span(objective, descent, log10_t.max()):
+    if not model and optimizer.stays_in_span and repays_span(objective, descent, log10_t.max()):
         objective, w0, back = in_span(objective, w0)
     refuse_endless(objective, descent, log10_t.max(), runs=len(steps))
     # The engines want sorted times without repeats.
@@ -71,6 +85,8 @@ def run_each(
             error,
             digest,
             settings=settings | {"step_size": step},
+            model=descent.model,
+            unravel=model and model.theta,
         )
 
     def alone(step: Any) -> Outcome:
@@ -79,9 +95,7 @@ def run_each(
             if stepper and not descent.skips_steps:
                 return run(step, stepper.advance(times))
             equation = heavy_ball(step, descent.gamma) if stepper else gradient_flow(step)
-            w, handover, error, obstacle = follow(
-                LinearField(objective), equation, times, w0, stepper
-            )
+            w, handover, error, obstacle = follow(field(objective), equation, times, w0, stepper)
         except DivergedError as diverged:
             return diverged
         if obstacle:

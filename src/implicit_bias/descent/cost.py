@@ -13,6 +13,8 @@ _LARGEST_BATCH = 10**8  # Entries, unless X itself has more.
 
 def seconds_per_step(objective: Objective, batch_size: int | None, runs: int = 1) -> float:
     samples, features = objective.X.shape
+    if not isinstance(objective.rows, TwoClass | MultiClass):  # A pass through a model and back.
+        return 2e-6 + 4e-10 * runs * (batch_size or samples) * objective.rows.weight_shape[0]
     scores = 1 if objective.rivals == 1 else objective.rivals + 1
     return 4e-8 + 2e-10 * runs * (batch_size or samples) * features * scores
 

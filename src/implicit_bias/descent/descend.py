@@ -36,7 +36,10 @@ def descend(
         options: The optimizer's other settings, such as {"eps": 0} for "adam".
         schedule: A factor on η: "constant", {"name": "power", "exponent": 0.5}, or a function of
             the number of steps taken. The default depends on the optimizer.
-        w0: The start, zero by default.
+        model: A JAX function f(θ, X) that gives a score per sample, or per sample and class; a
+            Flax module; the import path of either; or "diagonal", "deep_linear" or "two_layer",
+            also as {"name": "diagonal", "scale": 100}. `run.w` is then θ, flat.
+        w0: The start, zero by default. For a model it is θ₀, an array or a pytree.
         batch_size: How many rows a step draws, with replacement. Their gradients are summed.
         seed: For those draws.
         exact: Take every step, also where the log-time engine could skip ahead.

@@ -4,6 +4,7 @@ import numpy as np
 
 from implicit_bias.descent.run import Run
 from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import MultiClass, TwoClass
 
 LARGEST = 1e150  # Of a weight or a gradient's entry: its square must fit a double.
 _GROWTH = 1e6
@@ -38,6 +39,8 @@ def gradient_limit(objective: Objective, w0: np.ndarray, rows_per_step: float) -
     A loss with a bounded slope never gets there, however its iterates oscillate. The exponential
     loss does after an overshoot, and its next step throws the weights so far that they may freeze.
     """
+    if not isinstance(objective.rows, TwoClass | MultiClass):
+        return LARGEST  # A model's gradient may rightly grow, from a small start.
     with np.errstate(over="ignore", invalid="ignore"):
         slope = max(1.0, objective.loss.slope(objective.margins(w0)).max())
         bound = rows_per_step * objective.rivals * slope * objective.row_norms().max()

@@ -38,7 +38,7 @@ def in_logs(objective: Objective, w: Array) -> Logs:
     problem, log_slopes = objective.rows.tangent(w), objective.log_slope(objective.margins(w))
     top = log_slopes.max()
     sums = problem.combine(xp.exp(log_slopes - top))
-    in_use = (problem.X != 0).any(axis=0)
+    in_use = (problem.X != 0).any(axis=0) if problem is objective.rows else True
     sums, scale = lax.cond(
         ((xp.abs(sums) < _FAINT) & in_use).any(),
         lambda: _sums_by_entry(problem, log_slopes),
@@ -60,7 +60,7 @@ def _sums_by_entry(problem: Problem, log_slopes: Array) -> tuple[Array, Array]:
 
     ones = xp.ones_like(log_slopes)
     if not isinstance(problem, MultiClass):
-        return one_class(Logs(ones[:, 0], log_slopes[:, 0]))
+        return one_class(Logs(ones.ravel(), log_slopes.ravel()))
     sign = problem.by_class(ones[:, :1], -ones)
     log_size = problem.by_class(log_sum_exp(log_slopes)[:, None], log_slopes)
     return lax.map(one_class, Logs(sign.T, log_size.T))

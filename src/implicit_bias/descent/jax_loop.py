@@ -10,6 +10,7 @@ from implicit_bias.descent.draws import Draws
 from implicit_bias.descent.jax_settings import jax_settings
 from implicit_bias.descent.layouts import Columns
 from implicit_bias.descent.method import is_built_in, optimizer_of, schedule_of
+from implicit_bias.descent.models.structured import structured
 from implicit_bias.descent.own import at_step
 from implicit_bias.descent.schedules import factors, schedule_from
 from implicit_bias.descent.update import State
@@ -39,6 +40,8 @@ class JaxLoop:
             self._objective = jax.device_put(objective)
             if not is_built_in(descent):
                 self._optimizer = at_step(self._optimizer, float(step_size))
+        if descent.model is not None:
+            self._optimizer = structured(self._optimizer, descent, objective)
 
     @jax_settings()
     def first_state(self, w0: np.ndarray) -> State:

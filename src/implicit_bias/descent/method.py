@@ -1,9 +1,11 @@
 """A descent's optimizer, step size and schedule, with the defaults filled in."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from implicit_bias.descent.import_path import name_of
 from implicit_bias.descent.optimizers import Optimizer, optimizer_named
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
@@ -31,9 +33,18 @@ def step_size_of(objective: Objective, descent: Descent) -> float | None:
                 "or pass the function that makes it, such as optax.adam"
             )
         return None
-    return descent.step_size or objective.safe_step(
-        objective.start(descent.w0), lambda objective, w0: rule(objective, objective.loss, w0)
-    )
+    if descent.step_size:
+        return descent.step_size
+
+    def default(objective: Objective, w0: np.ndarray) -> float:
+        return rule(objective, objective.loss, w0)
+
+    if descent.model is None:
+        return objective.safe_step(objective.start(descent.w0), default)
+    from implicit_bias.descent.models.start import default_step, with_model  # It imports JAX.
+
+    objective, descent = with_model(objective, descent)
+    return objective.safe_step(objective.start(descent.w0), partial(default_step, rule=default))
 
 
 def schedule_of(descent: Descent) -> Any:
@@ -43,17 +54,11 @@ def schedule_of(descent: Descent) -> Any:
 def settings_of(descent: Descent, w0: np.ndarray) -> dict[str, Any]:
     """As a run records them."""
     settings = descent.settings() | {
-        "optimizer": _name_of(descent.optimizer),
+        "optimizer": name_of(descent.optimizer, "optax transformation"),
         "momentum": descent.gamma,
         "options": dict(descent.options or {}),
         "schedule": "function" if callable(descent.schedule) else schedule_of(descent),
         "w0": w0.tolist() if w0.any() else None,
     }
-    return {name: value for name, value in settings.items() if name not in ("exact", "log10_t")}
-
-
-def _name_of(optimizer: Any) -> str:
-    """An object's is never that of a built-in optimizer, and holds no address."""
-    if not hasattr(optimizer, "__name__"):
-        return optimizer if isinstance(optimizer, str) else "optax transformation"
-    return f"{str(getattr(optimizer, '__module__', '')).partition('.')[0]}:{optimizer.__name__}"
+    left_out = ("model", "exact", "log10_t")
+    return {name: value for name, value in settings.items() if name not in left_out}

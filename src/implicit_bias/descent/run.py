@@ -1,11 +1,13 @@
 """What `descend` returns. Opening a stored run needs no JAX."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from implicit_bias.descent.structure import rebuilt
 from implicit_bias.problem.fold import finite_array
 from implicit_bias.spec.descent import Descent
 from implicit_bias.storage import Stored
@@ -18,6 +20,20 @@ class Run(Stored):
     handover: int | None  # The last exact step, or None if no time lies beyond the exact steps.
     error: float  # An estimate of the largest relative error in w; 0 if every step was taken.
     digest: str | None = None  # That of the objective that was descended, if it is known.
+    # The model as it was given, and its map from w to θ. Files hold no code, so not these either.
+    model: Any = field(default=None, kw_only=True, metadata={"stored": False})
+    unravel: Callable | None = field(default=None, kw_only=True, metadata={"stored": False})
+
+    def theta(self, index: int = -1) -> Any:
+        """`w[index]` in the structure of the model's own parameters."""
+        w, structure = self.w[index], self.settings.get("structure")
+        if self.unravel:
+            return self.unravel(w)
+        return rebuilt(structure, w)[0] if structure else w
+
+    def with_model(self, model: Any) -> "Run":
+        """A stored run of your own model, with that model again, for `curves` and the plots."""
+        return replace(self, model=model)
 
     @classmethod
     def from_iterates(cls, steps: ArrayLike, w: ArrayLike, **settings: Any) -> "Run":
@@ -45,6 +61,7 @@ class Run(Stored):
 
     def __repr__(self) -> str:
         shown = {"loss", "optimizer", "step_size", "momentum", "options", "schedule", "batch_size"}
+        shown |= {"model"}
         settings = ", ".join(
             f"{name}={value:.6g}" if isinstance(value, float) else f"{name}={value!r}"
             for name, value in self.settings.items()

@@ -1,10 +1,10 @@
 """The settings of a descent, and what follows from them before any data is seen."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from implicit_bias.spec.catalogue import (
     SCHEDULES,
@@ -14,6 +14,7 @@ from implicit_bias.spec.catalogue import (
     Traits,
     loss_named,
 )
+from implicit_bias.spec.models import ModelChoice, has_kinks
 from implicit_bias.spec.types import (
     Argument,
     Count,
@@ -28,6 +29,7 @@ from implicit_bias.spec.types import (
 )
 
 STEPPED = 6.0  # The default log10_t of a run that takes every step, if the data is small.
+MODEL_HORIZON = 1000.0  # The default log10_t of a model, for which no theory says when it settles.
 _STEPPING_SECONDS = 30  # What such a run may cost by default.
 _Arguments = dict[str, OrObject[Argument | list | dict | None]]
 
@@ -111,6 +113,11 @@ class Method(Section):
 class Descent(Method):
     """A run: the keywords of `ib.descend`, and the `descent` of the config."""
 
+    model: ModelChoice | None = Field(
+        None,
+        description="diagonal, deep_linear, two_layer, module:name for your own, or with its "
+        "settings, as '{name: diagonal, scale: 10}' (default: linear)",
+    )
     w0: OrObject[Number | list[Number] | list[list[Number]]] | None = None
     seed: Seed = Field(0, description="for the batches")
     exact: bool = False
@@ -118,24 +125,40 @@ class Descent(Method):
         None, description="follow the run to 10^LOG10_T steps (default: until it has settled)"
     )
 
+    @field_validator("w0", mode="wrap")
+    @classmethod
+    def _any_tree_for_a_model(cls, w0: Any, check: Callable, info: ValidationInfo) -> Any:
+        return check(w0) if info.data.get("model") is None else w0
+
+    @property
+    def outside_theorem(self) -> str | None:
+        return super().outside_theorem if self.model is None else "a model"
+
     @property
     def needs_every_step(self) -> str | None:
-        return "exact=True" if self.exact else super().needs_every_step
+        if self.exact:
+            return "exact=True"
+        if self.model is None:
+            return super().needs_every_step
+        if self.optimizer not in ("gd", "momentum", "flow") or self.batch_size:
+            return "a model with anything but full-batch gd, momentum or flow"
+        return self.but(model=None).needs_every_step
 
     def horizon(self, settled: float, seconds_per_step: float) -> float:
         """log10_t as given; or where theory says that the run has `settled`, if it can get there.
 
         A run that takes every step ends at the last power of ten that is worth the wait.
         """
-        if self.log10_t or self.skips_steps:
-            return self.log10_t or settled
+        if self.log10_t or (self.skips_steps and not has_kinks(self.model)):
+            return self.log10_t or (settled if self.model is None else MODEL_HORIZON)
         return min(max(math.floor(math.log10(_STEPPING_SECONDS / seconds_per_step)), 2), STEPPED)
 
     def for_theory(self) -> "Descent":
         """Just what the prediction depends on. Where the theorem is silent, that is plain GD."""
         if self.covered:
             return Descent(**{name: getattr(self, name) for name in [*Method.model_fields, "w0"]})
-        return Descent(loss=self.loss if loss_named(self.loss).TAIL else "logistic", w0=self.w0)
+        loss = self.loss if loss_named(self.loss).TAIL else "logistic"
+        return Descent(loss=loss, w0=self.w0 if self.model is None else None)
 
     def settings(self) -> dict[str, Any]:
         """As keywords: `Descent.of(**descent.settings())` is the same descent."""

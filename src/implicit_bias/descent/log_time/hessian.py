@@ -21,7 +21,7 @@ def factorise(
     mobility: np.ndarray | None,
 ) -> Spectral:
     """At the margins u with the coefficients a, both (rivals, samples), for intervals near h."""
-    root = _root(loss, u, a)
+    root = curvature_root(loss, u, a)
     traces = (h * (root**2).sum(axis=0) * rows.norms**2).ravel()
     order = np.argsort(traces)
     kept = np.sort(order[np.cumsum(traces[order]) > _IGNORED])
@@ -47,7 +47,7 @@ def factorise(
     return Spectral(np.maximum(values, 0.0), vectors, cost, mobility, frozen)
 
 
-def _root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
+def curvature_root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
     """G[j, i, n], the share of sample n's folded row j in its row i of B.
 
     A sample's curvature is diag(a)(I − 1pᵀ), with the root diag(√a)(I − c 1pᵀ).

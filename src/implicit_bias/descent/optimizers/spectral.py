@@ -20,5 +20,9 @@ def _polar(gradient: Array) -> Array:
         length = jnp.linalg.norm(gradient)
         return gradient / jnp.where(length > 0, length, 1.0)
     # The classes' rows sum to zero; what rounding leaves of that sum is no direction to follow.
-    left, values, right = jnp.linalg.svd(gradient - gradient.mean(axis=0), full_matrices=False)
+    return polar(gradient - gradient.mean(axis=0))
+
+
+def polar(matrix: Array) -> Array:
+    left, values, right = jnp.linalg.svd(matrix, full_matrices=False)
     return (left * (values > _NOISE * values[0])) @ right

@@ -1,0 +1,36 @@
+"""Which models the log-time engine can follow. The others take every step, or are refused."""
+
+import numpy as np
+
+from implicit_bias.descent.cost import seconds_per_step
+from implicit_bias.descent.divergence import UnreachableError
+from implicit_bias.descent.models.rows import ModelRows
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+
+MOST_PARAMETERS = 10_000
+# Margins × parameters. Newton's method holds a few copies of these gradients at each of 9 nodes.
+MOST_GRADIENTS = 5_000_000
+_FEASIBLE_SECONDS = 600
+
+
+def within_limits(objective: Objective, descent: Descent, horizon: float) -> Descent:
+    """The descent, made to take every step if log time cannot follow it but steps can."""
+    assert isinstance(objective.rows, ModelRows)
+    model, margins = objective.rows.model, len(objective.X) * objective.rivals
+    if not model.doubles:
+        cause = "the model's scores must keep the float64 of θ and X: leave its dtype unset"
+    elif model.size > MOST_PARAMETERS or margins * model.size > MOST_GRADIENTS:
+        cause = (
+            f"a model may have at most {MOST_PARAMETERS:,} parameters, and {MOST_GRADIENTS:,} for "
+            f"parameters × samples × (classes − 1); this one has {model.size:,} and "
+            f"{margins * model.size:,}"
+        )
+    else:
+        return descent
+    reach = np.log10(_FEASIBLE_SECONDS / seconds_per_step(objective, None))
+    if descent.skips_steps and (descent.optimizer == "flow" or horizon > reach):
+        raise UnreachableError(
+            f"for log time, {cause}. Exact steps can reach log10_t = {reach - 0.05:.1f}"
+        )
+    return descent.but(exact=True)

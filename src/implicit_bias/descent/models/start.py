@@ -1,0 +1,85 @@
+"""A model at its start: whether a descent can begin there, and how large a step is safe."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from implicit_bias.descent.models.model import model_of
+from implicit_bias.descent.models.rows import ModelRows, under, unfolded
+from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import TwoClass
+from implicit_bias.spec.descent import Descent
+
+_MOST_ENTRIES = 2 * 10**7  # Of the margins' gradients. Beyond them, some samples stand for all.
+_POWER_STEPS = 20  # They find a norm to about a tenth, and the step has a factor of 2 to spare.
+
+
+def with_model(objective: Objective, descent: Descent) -> tuple[Objective, Descent]:
+    """The objective under the descent's model, and the descent with that model's flat start."""
+    if isinstance(objective.rows, ModelRows):
+        return objective, descent
+    X, classes = unfolded(objective)[0], len(objective.classes)
+    model, w0 = model_of(descent.model, descent.w0, X, classes, descent.seed)
+    objective = under(model, objective)
+    if not np.isfinite(objective.margins(w0)).all():
+        raise ValueError("the model returns NaN or infinity at its start")
+    downhill = _downhill(objective, w0)
+    if not np.isfinite(downhill).all():
+        raise ValueError("the model's gradient is NaN or infinite at its start")
+    if not downhill.any():
+        raise ValueError(
+            "the model starts at a stationary point, where the gradient is zero and no descent "
+            "moves: start from random parameters, not from zeros"
+        )
+    return objective, descent.but(w0=w0)
+
+
+def default_step(objective: Objective, w0: np.ndarray, rule: Callable[..., float]) -> float:
+    """The smaller of the safe steps at the start and where the margins have begun to move.
+
+    A network with small weights is nearly flat at its start, and sharpens as they grow.
+    """
+    return min(_safe_step(objective, w, rule) for w in (w0, _a_margin_away(objective, w0)))
+
+
+def _safe_step(objective: Objective, w: np.ndarray, rule: Callable[..., float]) -> float:
+    """∇²L = ∇²L_tangent − Σ aₙ∇²uₙ. The first part has a safe step η₀, and the second a norm B.
+
+    So 1/η = 1/η₀ + B is safe for GD. Another optimizer's `rule` shrinks by the same factor.
+    """
+    tangent, zero = _tangent(objective, w), np.zeros_like(w)
+    slopes, v = objective.slope(objective.margins(w)), np.random.default_rng(0).normal(size=len(w))
+    for _ in range(_POWER_STEPS):
+        v = objective.rows.bent(w, slopes, v / (np.linalg.norm(v) or 1))  # type: ignore[union-attr]
+    return rule(tangent, zero) / (1 + tangent.loss.safe_step(tangent, zero) * np.linalg.norm(v))
+
+
+def _tangent(objective: Objective, w: np.ndarray) -> Objective:
+    """The linear model with the rows ∇uₙ. Its weights make up for slopes above those at zero."""
+    samples = len(objective.X)
+    stride = -(-samples * objective.rivals * len(w) // _MOST_ENTRIES)
+    some = objective.take(slice(None, None, stride))
+    weights = np.ones(len(some.X)) if some.sample_weight is None else some.sample_weight
+    weights = np.maximum(weights[:, None], some.slope(some.margins(w))).ravel()
+    rows = TwoClass(some.rows.tangent(w).X)
+    return replace(some, rows=rows, sample_weight=weights * samples / len(some.X))
+
+
+def _a_margin_away(objective: Objective, w: np.ndarray) -> np.ndarray:
+    """The first point straight downhill, in doublings, at which some margin has changed by 1."""
+    u, move = objective.margins(w), _downhill(objective, w)
+    move = move / np.abs(move).max() * 2.0**-40
+    for _ in range(80):
+        change = np.abs(objective.margins(w + move) - u).max()
+        if not change < 1:
+            return w + move if np.isfinite(change) else w + move / 2
+        move = 2 * move
+    return w  # The scores are bounded.
+
+
+def _downhill(objective: Objective, w: np.ndarray) -> np.ndarray:
+    """−∇L, scaled so that it cannot underflow."""
+    assert isinstance(objective.rows, ModelRows)
+    log_slopes = objective.log_slope(objective.margins(w))
+    return objective.rows.combine(w, np.exp(log_slopes - log_slopes.max()))

@@ -1,0 +1,1 @@
+"""Curves and claims for models."""
