@@ -12,35 +12,43 @@ if TYPE_CHECKING:
     from implicit_bias.theory.max_margin import MaxMargin, max_margin
     from implicit_bias.theory.predict import predict
     from implicit_bias.theory.prediction import Prediction
-    from implicit_bias.theory.separability import NotSeparableError
+    from implicit_bias.theory.separability import IllConditionedError, NotSeparableError
+    from implicit_bias.theory.separated import Separation
+    from implicit_bias.theory.separation import separation
 
 __all__ = [
     "DivergedError",
+    "IllConditionedError",
     "MaxMargin",
     "NotSeparableError",
     "Prediction",
     "Run",
+    "Separation",
     "UnreachableError",
     "curves",
     "descend",
     "max_margin",
     "plot",
     "predict",
+    "separation",
 ]
 
 # Imported on first use, so that a caller pays for JAX or Matplotlib only when it needs them.
 _MODULES = {
     "DivergedError": "descent.divergence",
+    "IllConditionedError": "theory.separability",
     "MaxMargin": "theory.max_margin",
     "NotSeparableError": "theory.separability",
     "Prediction": "theory.prediction",
     "Run": "descent.run",
+    "Separation": "theory.separated",
     "UnreachableError": "descent.divergence",
     "curves": "measure.curves",
     "descend": "descent.descend",
     "max_margin": "theory.max_margin",
     "plot": "plots.plot",
     "predict": "theory.predict",
+    "separation": "theory.separation",
 }
 
 

@@ -78,7 +78,6 @@ def test_the_spectral_norm_without_a_leading_direction():
         (np.eye(3, 300) * 1e200, {}, "rescale"),
         (np.eye(3, 300) * 1e-160, {}, "rescale"),
         (np.ones((300, 70)), {"y": np.arange(300)}, "limit"),
-        ([[1, 1e-20], [-1, 1e-20]], {}, "cannot certify"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(X, settings, cause):
@@ -98,12 +97,12 @@ def test_bad_input_is_refused_with_its_cause(X, settings, cause):
 )
 def test_the_certificate_rejects_a_wrong_answer(w, alpha, cause):
     with pytest.raises(ValueError, match=cause):
-        certify_optimum(fold(ROWS), np.array(w), np.array(alpha))
+        certify_optimum(fold(ROWS), np.array(w), np.array(alpha), np.ones(3, bool))
 
 
 def test_the_certificate_rejects_a_conflict_that_a_small_feature_resolves():
-    with pytest.raises(ValueError, match="nearly conflict"):
-        certify_conflict(fold([[1, 1e-30], [-1, 1e-30]]), np.arange(2), np.ones(2))
+    with pytest.raises(ValueError, match="conflict residual"):
+        certify_conflict(fold([[1, 1e-30], [-1, 1e-30]]), np.arange(2), np.ones(2), np.zeros(2))
 
 
 def test_a_prediction_is_stored_and_shown(tmp_path):

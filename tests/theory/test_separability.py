@@ -8,6 +8,7 @@ from scipy.optimize import linprog
 from sklearn import datasets
 
 import implicit_bias as ib
+from implicit_bias.theory.columns import worst_column
 from tests.theory import exact
 
 
@@ -93,3 +94,22 @@ def test_a_long_list_is_cut_short():
     error = ib.NotSeparableError(np.arange(40), False)
     assert "11 and 28 more" in str(error)
     assert "39 conflict" in error.describe()
+
+
+@pytest.mark.parametrize("offset", [1e6, 1.7e9, 20240301120000, 1e15])
+@pytest.mark.parametrize("scale", [1, 2.0**-80, 2.0**80])
+def test_a_time_stamp_beside_an_intercept_gets_its_direction(offset, scale):
+    X = np.column_stack([scale * (offset + 100 * np.arange(10)), np.ones(10)])
+    p = ib.predict(X, np.arange(10) > 4)
+    assert p.w_hat == pytest.approx([0.02 / scale, -0.02 * (offset + 450)], rel=1e-12, abs=0)
+    assert p.support.tolist() == [4, 5]
+
+
+def test_a_column_that_varies_by_rounding_alone_separates_nothing():
+    refusal([[0.3, 1], [0.3, 1], [0.1 + 0.2, 1]], [0, 0, 1])
+
+
+def test_the_column_that_spoils_the_certificate_is_named():
+    X = np.array([[1, 0, 1], [2, 1, 1], [3, 2, 1], [1, 3, 1]]) + np.array([0, 2.0**49, 0])
+    error = pickle.loads(pickle.dumps(ib.IllConditionedError("complete", worst_column(X))))
+    assert "is separable" in str(error) and "column 'time'" in error.describe(["a", "time", "1"])

@@ -4,15 +4,18 @@ import numpy as np
 
 from implicit_bias.problem.rows import Problem
 from implicit_bias.theory.equalities import precise_residual, solve_equalities
+from implicit_bias.theory.folded import dimension, row_blocks
 from implicit_bias.theory.span import Span, without
 from implicit_bias.theory.tolerances import ROUNDING
 
+NO_ROWS = np.empty(0, dtype=int)
+
 
 class Conflict(Exception):
-    """A positive combination of `rows` is zero, apart from frozen rows."""
+    """The combination of `rows` with positive `weights` is `held`, one of the frozen rows."""
 
-    def __init__(self, rows: np.ndarray, weights: np.ndarray) -> None:
-        self.rows, self.weights = rows, weights
+    def __init__(self, rows: np.ndarray, weights: np.ndarray, held: np.ndarray) -> None:
+        self.rows, self.weights, self.held = rows, weights, held
 
 
 class ActiveSet:
@@ -22,10 +25,10 @@ class ActiveSet:
     Rows are named by their index into the flattened margins, and w is flattened too.
     """
 
-    def __init__(self, problem: Problem, lengths: np.ndarray, rows: np.ndarray) -> None:
+    def __init__(self, problem: Problem, lengths: np.ndarray, rows: np.ndarray = NO_ROWS) -> None:
         self.problem, self.lengths, self.rows = problem, lengths, rows
         squares = np.einsum("nd,nd->d", problem.X, problem.X)
-        profile = np.broadcast_to(np.sqrt(squares / squares.sum()), problem.weight_shape)
+        profile = np.broadcast_to(np.sqrt(squares / (squares.sum() or 1)), problem.weight_shape)
         self.span = Span(problem.rows(rows), profile.ravel())
         self.frozen = 0
         self.w = self.alpha = np.empty(0)
@@ -36,13 +39,27 @@ class ActiveSet:
             return np.zeros(len(self.lengths))
         return self.problem.margins(self.w.reshape(self.problem.weight_shape)).ravel()
 
+    def spans(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each of the rows is in the span of the active ones."""
+        if len(self.rows) == dimension(self.problem):
+            return np.ones(len(rows), dtype=bool)
+        return np.concatenate([self.span.contains(each) for each in row_blocks(self.problem, rows)])
+
+    def hold(self, rows: np.ndarray) -> None:
+        """Keep w orthogonal to these rows. No other row may be active yet."""
+        for index, x in zip(rows, self.problem.rows(rows), strict=True):
+            if not self.span.contains(x):
+                self.span.append(x, *self.span.split(x))
+                self.rows = np.append(self.rows, index)
+        self.frozen, self.alpha = len(self.rows), np.zeros(len(self.rows))
+
     def enter(self, index: int, x: np.ndarray, violation: float) -> None:
         """Raise the row's α from zero until its margin is 1, dropping rows whose α runs out."""
         weight = 0.0
         while True:
             coordinates, rest = self.span.split(x)
             shares = self.span.divide(coordinates)
-            if len(self.rows) == len(x) or self.span.is_noise(rest, shares):
+            if len(self.rows) == dimension(self.problem) or self.span.is_noise(rest, shares):
                 shares[self._negligible(shares)] = rest[:] = 0
                 full_step = np.inf
             else:
@@ -101,7 +118,8 @@ class ActiveSet:
             opposed |= joining
             sizes = np.abs(x) + terms[opposed].sum(axis=0)
             joining = negative & ~opposed & ((terms > ROUNDING * sizes) & (sizes > 0)).any(axis=1)
-        return Conflict(np.append(self.rows[opposed], index), np.append(-shares[opposed], 1))
+        held = shares[: self.frozen] @ A[: self.frozen]
+        return Conflict(np.append(self.rows[opposed], index), np.append(-shares[opposed], 1), held)
 
     def _negligible(self, shares: np.ndarray) -> np.ndarray:
         terms = np.abs(shares) * self.span.lengths

@@ -6,8 +6,8 @@ A sum's error is relative to the size of its terms, as rounding the data would m
 import numpy as np
 
 from implicit_bias.problem.rows import Problem
-from implicit_bias.theory.span import row_blocks
-from implicit_bias.theory.tolerances import CERTIFIED, uncertified
+from implicit_bias.theory.folded import blocks, class_shares, contrasts
+from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING, UncertifiedError
 
 _NEGLIGIBLE = 1e-13  # An error this small is reported as it is, without the size of its terms.
 _MAX_MARGIN_ERROR = 1e-6  # Beyond this, rounding hides which rows are on the margin.
@@ -15,46 +15,62 @@ _MAX_MARGIN_ERROR = 1e-6  # Beyond this, rounding hides which rows are on the ma
 
 def margin_sizes(problem: Problem, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
     """Σⱼ|wⱼxⱼ| for each of the rows."""
-    return np.concatenate([np.abs(block) @ np.abs(w) for block in row_blocks(problem, rows)])
+    X, unit, w = problem.X, contrasts(problem), np.abs(w).reshape(-1, problem.X.shape[1])
+    parts = (rows[part] for part in blocks(len(rows), X.shape[1]))
+    terms = (np.abs(X[part // problem.rivals]) @ w.T * np.abs(unit.rows(part)) for part in parts)
+    return np.concatenate([each.sum(axis=1) for each in terms])
 
 
-def certify_optimum(problem: Problem, w: np.ndarray, alpha: np.ndarray) -> dict[str, float]:
-    """The residuals of the KKT conditions, for α ≥ 0."""
-    shortfall = 1 - problem.margins(w).ravel()
-    errors = np.where(alpha > 0, np.abs(shortfall), shortfall)
+def feature_sizes(problem: Problem, a: np.ndarray) -> np.ndarray:
+    """Σ|aₙxₙ| over all rows, for each weight."""
+    shares = np.abs(class_shares(problem, np.abs(a)))
+    used = np.flatnonzero(shares.any(axis=1))
+    parts = (used[part] for part in blocks(len(used), problem.X.shape[1]))
+    return np.ravel(sum(shares[part].T @ np.abs(problem.X[part]) for part in parts))
+
+
+def certify_margins(
+    problem: Problem, w: np.ndarray, least: np.ndarray, exact: np.ndarray
+) -> dict[str, float]:
+    """Check that the margins reach `least`, and do not pass it on the rows marked `exact`."""
+    shortfall = least - problem.margins(w).ravel()
+    errors = np.where(exact, np.abs(shortfall), shortfall)
     if not errors.max() <= _MAX_MARGIN_ERROR:
-        raise uncertified(f"a margin is off by {errors.max():.1e}")
+        raise UncertifiedError(f"a margin is off by {errors.max():.1e}")
     rows = np.flatnonzero(errors > _NEGLIGIBLE)
-    shortfall[rows] /= np.maximum(margin_sizes(problem, rows, w.ravel()), 1)
+    shortfall[rows] /= np.maximum(margin_sizes(problem, rows, w), 1)
+    return {
+        "kkt_feasibility": certified("feasibility", shortfall.max(initial=0)),
+        "kkt_slackness": certified("slackness", np.abs(shortfall[exact]).max(initial=0)),
+    }
 
+
+def certify_optimum(
+    problem: Problem, w: np.ndarray, alpha: np.ndarray, separated: np.ndarray
+) -> dict[str, float]:
+    """The residuals of the KKT conditions. α ≥ 0 on separated rows, and any sign on the others."""
+    residuals = certify_margins(problem, w, 1.0 * separated, (alpha > 0) | ~separated)
     error = np.abs(problem.combine(alpha.reshape(-1, problem.rivals)) - w).ravel()
     size = np.linalg.norm(w)
     if error.max() > _NEGLIGIBLE * size:
-        rows = np.flatnonzero(alpha)
-        size = np.maximum(size, _feature_sizes(problem, rows, alpha[rows]))
-
-    residuals = {
-        "feasibility": shortfall.max(initial=0),
-        "slackness": np.abs(shortfall[alpha > 0]).max(),
-        "stationarity": (error / size).max(),
-    }
-    for name, residual in residuals.items():
-        if not residual <= CERTIFIED:
-            raise uncertified(f"its {name} residual is {residual:.1e}")
-    return {f"kkt_{name}": float(residual) for name, residual in residuals.items()}
+        size = np.maximum(size, feature_sizes(problem, alpha))
+    return residuals | {"kkt_stationarity": certified("stationarity", (error / size).max())}
 
 
-def certify_conflict(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> None:
-    """Check that the rows' combination with these positive weights is zero in every feature."""
-    error = np.abs(weights @ problem.rows(rows))
-    if not (error <= CERTIFIED * _feature_sizes(problem, rows, weights)).all():
-        raise uncertified("some rows nearly conflict")
+def certify_conflict(
+    problem: Problem, rows: np.ndarray, weights: np.ndarray, held: np.ndarray
+) -> float:
+    """Check that the rows' combination with these positive weights is `held`, in every feature.
+
+    That is a combination of rows that are known to overlap, and so carries their rounding errors.
+    """
+    terms = weights[:, None] * problem.rows(rows)
+    sizes = np.abs(terms).sum(axis=0)
+    sizes += ROUNDING / CERTIFIED * sizes.max() if held.any() else sizes == 0
+    return certified("conflict", (np.abs(terms.sum(axis=0) - held) / sizes).max())
 
 
-def _feature_sizes(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Σ weight · |x| over the rows, for each feature."""
-    sizes = np.zeros(problem.weight_shape).ravel()
-    for block in row_blocks(problem, rows):
-        sizes += weights[: len(block)] @ np.abs(block)
-        weights = weights[len(block) :]
-    return sizes
+def certified(name: str, residual: float) -> float:
+    if not residual <= CERTIFIED:
+        raise UncertifiedError(f"the {name} residual is {residual:.1e}")
+    return float(residual)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from implicit_bias.theory.span import Span
-from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING, uncertified
+from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING, UncertifiedError
 
 _SMALL = 4096  # With fewer entries, doubled precision costs next to nothing.
 _WELL_CONDITIONED = 1e3
-_REFINEMENTS = 20
+REFINEMENTS = 20
 _BLOCK_ENTRIES = 2**16
 
 
@@ -23,7 +23,7 @@ def solve_equalities(
     residual = precise_residual if A.size < _SMALL or cancels or nearly_dependent else _residual
 
     excess = residual(A.T, alpha, w)  # Carried along, as if α had twice its digits.
-    for refinement in range(_REFINEMENTS):
+    for refinement in range(REFINEMENTS):
         inside, outside = span.split(excess)
         lack = span.divide(-residual(A, w, margins), transposed=True)
         move, shift = (w + (outside + lack @ span.Q)) - w, span.divide(lack - inside)
@@ -32,7 +32,7 @@ def solve_equalities(
             break
         excess = residual(A.T, shift, move - excess)
     if not np.linalg.norm(move) <= CERTIFIED * length:
-        raise uncertified("refining it does not converge")
+        raise UncertifiedError("refining it does not converge")
     return w, alpha
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from implicit_bias.theory.active_set import ActiveSet, Conflict
 from implicit_bias.theory.certificate import margin_sizes
 from implicit_bias.theory.pricing import separate
-from implicit_bias.theory.span import row_blocks
 from implicit_bias.theory.tolerances import on_margin_tolerance
 
 
@@ -20,10 +19,9 @@ class Level(NamedTuple):
     alpha: np.ndarray  # w as a combination of those.
 
 
-def find_levels(active: ActiveSet) -> list[Level]:
-    """Continue from the solved SVM of all rows. The levels' rows end up frozen in `active`."""
+def find_levels(active: ActiveSet, candidates: np.ndarray) -> list[Level]:
+    """Continue from the solved SVM of these rows. The levels' rows end up frozen in `active`."""
     levels = []
-    candidates = np.arange(len(active.lengths))
     while candidates.size:
         active.drop_weightless()
         w, alpha, margins = active.w, active.alpha, active.margins()
@@ -51,7 +49,7 @@ def _solve_next_level(active: ActiveSet, rows: np.ndarray) -> np.ndarray:
     The frozen rows have α > 0, so they can pay for weight on any rows whose positive combination
     lies in their span: on a conflict. Freezing conflicts until the rest is separable finds all.
     """
-    while (rows := rows[~_in_span(active, rows)]).size:
+    while (rows := rows[~active.spans(rows)]).size:
         try:
             separate(active, rows)
             break
@@ -61,13 +59,6 @@ def _solve_next_level(active: ActiveSet, rows: np.ndarray) -> np.ndarray:
     return rows
 
 
-def _in_span(active: ActiveSet, rows: np.ndarray) -> np.ndarray:
-    blocks = row_blocks(active.problem, rows)
-    return np.concatenate([active.span.contains(block) for block in blocks])
-
-
 def spans_all(active: ActiveSet, rows: np.ndarray) -> bool:
     """Whether the active rows span these. The first few rows usually say no."""
-    return len(active.rows) == len(active.w) or all(
-        _in_span(active, part).all() for part in np.split(rows, [4, 256])
-    )
+    return all(active.spans(part).all() for part in np.split(rows, [4, 256]))

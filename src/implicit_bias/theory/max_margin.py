@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Problem
 from implicit_bias.problem.threads import one_blas_thread
+from implicit_bias.spec.descent import Descent
 from implicit_bias.storage import Stored
-from implicit_bias.theory.svm import solve_svm
-from implicit_bias.theory.tolerances import uncertified
+from implicit_bias.theory.predict import prediction_of
+from implicit_bias.theory.tolerances import UncertifiedError
 from implicit_bias.theory.unit_ball import best_in_polytope, best_in_spectral_ball
 
 MAX_GAP = 1e-6
@@ -38,18 +39,18 @@ def max_margin(X: ArrayLike, y: ArrayLike | None = None, *, norm: str = "l2") ->
     if not isinstance(norm, str) or norm not in NORMS:
         raise ValueError(f"unknown norm {norm!r}; choose from {', '.join(NORMS)}")
     objective = Objective.of(X, y)
-    problem, svm = objective.rows, solve_svm(objective.rows, objective.signs)
-    w, rows, alpha = svm.w.reshape(problem.weight_shape), svm.rows, svm.alpha
+    problem, svm = objective.rows, prediction_of(objective, Descent.of(step_size=1))
+    w, average = svm.w_hat, svm.w_hat / svm.alpha.sum()  # The certificate has checked ŵ = Σ αx.
     if norm in ("l1", "linf") or (norm == "spectral" and w.ndim == 2):
         w, rows, alpha = _solve_on_growing_rows(problem, norm, w)
+        average = (alpha / alpha.sum() @ problem.rows(rows)).reshape(w.shape)
 
     # Any average of rows bounds the margin from above, by its dual norm.
     w = w / weight_norm(w, norm)
     margin = float(problem.margins(w).min())
-    average = (alpha / alpha.sum() @ problem.rows(rows)).reshape(w.shape)
     gap = 1 - margin / weight_norm(average, norm, dual=True)
     if not abs(gap) <= MAX_GAP:
-        raise uncertified(f"its duality gap is {gap:.1e}")
+        raise UncertifiedError(f"its duality gap is {gap:.1e}")
     return MaxMargin(w, margin, max(gap, 0.0), settings={"norm": norm})
 
 

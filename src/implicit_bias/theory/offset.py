@@ -1,16 +1,18 @@
-"""The dual solution that descent reaches, α = η' exp(−x·w̃), and w̃ itself."""
+"""The dual solution that descent reaches, α = c exp(−x·w̃) for a row's factor c, and w̃ itself."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, qr, solve_triangular
 
-from implicit_bias.problem.rows import Array, Problem
+from implicit_bias.problem.logs import Array, log_sum_exp
+from implicit_bias.problem.rows import Problem
 from implicit_bias.problem.spectrum import squared_spectral_norm
 from implicit_bias.theory.equalities import solve_equalities
+from implicit_bias.theory.folded import row_blocks
 from implicit_bias.theory.levels import Level
-from implicit_bias.theory.span import Span, row_blocks
-from implicit_bias.theory.tolerances import uncertified
+from implicit_bias.theory.span import Span
+from implicit_bias.theory.tolerances import UncertifiedError
 
 _MAX_SHARE = 100  # Beyond this, other rows make a better basis.
 _NEWTON_STEPS = 500
@@ -19,30 +21,40 @@ _NEWTON_STEPS = 500
 class Offset(NamedTuple):
     w: np.ndarray  # w̃, in the span of S₁.
     alpha: np.ndarray  # For each row of S₁.
+    held_alpha: np.ndarray  # For each held row: what it takes to complete ŵ = Σ αx.
     stiffness: float  # λ: the smallest non-zero eigenvalue of Σ αxxᵀ.
 
 
-def find_offset(problem: Problem, span: Span, level: Level, step: float) -> Offset:
-    """Minimise η' Σ exp(−x·v) + ŵ·v, with the margins of independent rows as the unknowns."""
-    rank = len(level.independent)
-    span, A = span.first(rank), problem.rows(level.independent)
-    if len(level.members) == rank:
-        alpha = level.alpha[np.argsort(level.independent)]
-        margins, root = np.log(step) - np.log(level.alpha), np.diag(np.sqrt(level.alpha))
+def find_offset(
+    problem: Problem, span: Span, level: Level, held: int, log_factors: np.ndarray
+) -> Offset:
+    """Minimise Σ c exp(−x·v) + ŵ·v, with the margins of independent rows as the unknowns.
+
+    The first `held` of those keep margin 0, which projects their span out of the rows x.
+    """
+    rank, basis = len(level.independent), level.independent
+    span, A, target = span.first(rank), problem.rows(basis), level.alpha
+    if len(level.members) == rank - held:
+        order = np.searchsorted(level.members, basis[held:])
+        alpha, held_alpha = target[held:][np.argsort(order)], target[:held]
+        margins, root = log_factors[order] - np.log(target[held:]), np.diag(np.sqrt(target[held:]))
     else:
-        shares, target = _shares(problem, level.members, A, span), level.alpha
-        if max(shares.max(), -shares.min()) > _MAX_SHARE:
-            A = problem.rows(level.members[qr(shares.T, mode="r", pivoting=True)[1][:rank]])
+        shares = _shares(problem, level.members, A, span)
+        if max(shares[:, held:].max(), -shares[:, held:].min()) > _MAX_SHARE:
+            best = qr(shares[:, held:].T, mode="r", pivoting=True)[1][: rank - held]
+            A[held:] = problem.rows(level.members[best])
             span = span.rebuilt(A)
             shares, target = _shares(problem, level.members, A, span), span.shares(level.w, A)
-        margins = _most_even_weights(shares, target, np.log(step))
-        alpha = np.exp(np.log(step) - shares @ margins)
-        root = _hessian_root(shares, alpha)
+        held_shares, shares = shares[:, :held], shares[:, held:]
+        margins = _most_even_weights(shares, target[held:], log_factors)
+        alpha = np.exp(log_factors - shares @ margins)
+        root, held_alpha = _hessian_root(shares, alpha), target[:held] - alpha @ held_shares
 
     # Σ αxxᵀ = (R root)(R root)ᵀ. Its inverse's largest eigenvalue is free of cancellation.
-    inverse = solve_triangular(root, span.divide(np.eye(rank)).T, lower=True, overwrite_b=True)
-    w, _ = solve_equalities(span, A, margins)
-    return Offset(w, alpha, float(1 / squared_spectral_norm(inverse)))
+    inverse = span.divide(np.eye(rank)[held:]).T[held:]
+    inverse = solve_triangular(root, inverse, lower=True, overwrite_b=True)
+    w, _ = solve_equalities(span, A, np.pad(margins, (held, 0)))
+    return Offset(w, alpha, held_alpha, float(1 / squared_spectral_norm(inverse)))
 
 
 def _shares(problem: Problem, rows: np.ndarray, A: np.ndarray, span: Span) -> np.ndarray:
@@ -68,12 +80,14 @@ def _hessian_root(shares: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return root.T
 
 
-def _most_even_weights(shares: np.ndarray, target: np.ndarray, log_step: float) -> np.ndarray:
-    """The u for which α = η' exp(−shares u) gives α shares = target, by Newton's method."""
-    u = np.full(len(target), log_step - np.log(target.sum() / len(shares)))
+def _most_even_weights(
+    shares: np.ndarray, target: np.ndarray, log_factors: np.ndarray
+) -> np.ndarray:
+    """The u for which α = c exp(−shares u) gives α shares = target, by Newton's method."""
+    u = np.full(len(target), log_sum_exp(log_factors) - np.log(target.sum()))
     previous = np.inf
     for _ in range(_NEWTON_STEPS):
-        alpha = np.exp(log_step - shares @ u)
+        alpha = np.exp(log_factors - shares @ u)
         step = cho_solve((_hessian_root(shares, alpha), True), alpha @ shares - target)
         change = shares @ step
         size = np.abs(change).max()
@@ -81,4 +95,4 @@ def _most_even_weights(shares: np.ndarray, target: np.ndarray, log_step: float) 
             return u
         previous = size
         u += step / max(1, -change.min())  # It descends if no α grows by more than a factor e.
-    raise uncertified("the dual weights do not converge")
+    raise UncertifiedError("the dual weights do not converge")

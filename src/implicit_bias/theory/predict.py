@@ -1,106 +1,137 @@
 """Where gradient descent heads, from the data alone."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from implicit_bias.problem.objective import Objective
-from implicit_bias.problem.rows import MultiClass, Problem
 from implicit_bias.problem.threads import one_blas_thread
 from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.types import keywords_of
-from implicit_bias.theory.certificate import certify_optimum
-from implicit_bias.theory.levels import find_levels, spans_all
-from implicit_bias.theory.offset import find_offset
+from implicit_bias.theory.active_set import NO_ROWS, Conflict
+from implicit_bias.theory.columns import worst_column
+from implicit_bias.theory.folded import callers_samples, contrasts, per_row
+from implicit_bias.theory.frames import Frame, narrowed
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.rates import log10_horizon, rate_constants
-from implicit_bias.theory.svm import solve_svm
-from implicit_bias.theory.wide import narrowed
+from implicit_bias.theory.ray import Overlap, Ray, solve_ray, solve_ray_with_care
+from implicit_bias.theory.separability import IllConditionedError, NotSeparableError
+from implicit_bias.theory.split import Split, split_with_intercept
+from implicit_bias.theory.tolerances import UncertifiedError
 
 
 @keywords_of(Descent)
-def predict(X: ArrayLike, y: ArrayLike | None = None, **settings: Any) -> Prediction:
+def predict(
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    **settings: Any,
+) -> Prediction:
     """The certified limit w(t) = ŵ log t + w̃ + … of `descend` with the same settings.
 
-    Raises `NotSeparableError` if there is no ŵ, and `ValueError` if it cannot be certified.
+    Raises `NotSeparableError` if there is no ŵ, and `IllConditionedError` if there is one that
+    double precision cannot certify.
     """
     descent = Descent.of(**settings)
-    return prediction_of(Objective.of(X, y, descent.loss), descent)
+    return prediction_of(Objective.of(X, y, descent.loss, sample_weight), descent)
 
 
 @one_blas_thread()
 def prediction_of(objective: Objective, descent: Descent) -> Prediction:
+    found = prediction_or_split(objective, descent)
+    if isinstance(found, Prediction):
+        return found
+    samples = callers_samples(objective, found.samples_in_conflict(objective.rows))
+    raise NotSeparableError(samples, not split_with_intercept(objective, found).conflict.size)
+
+
+def prediction_or_split(objective: Objective, descent: Descent) -> Prediction | Split:
+    """Most separable data is solved at once. If that fails, it is the split that says why."""
     if not descent.covered:
         raise ValueError(f"the theorem does not cover {descent.outside_theorem}")
-    problem, w0 = objective.rows, objective.start(descent.w0)
-    narrow, frame = narrowed(problem)
-    narrow_w0 = frame.project(w0)
-    with ThreadPoolExecutor(1) as beside:  # The default step can take as long as the SVM.
-        safe_step = objective.with_features(narrow.X).safe_step
-        stepping = beside.submit(lambda: descent.step_size or safe_step(narrow_w0))
-        active = solve_svm(narrow, objective.signs)
-    step_size = stepping.result()
-    step = descent.effective_step(step_size, objective.total_weight)
-    if not 0 < step < np.inf:
-        raise ValueError(f"the effective step from step_size={step_size} does not fit a double")
+    frame, overlap = narrowed(objective.X), Overlap.empty(objective)
+    try:
+        with ThreadPoolExecutor(1) as beside:  # The default step can take as long as the SVM.
+            filled = beside.submit(with_defaults, objective, descent, frame)
+            ray = solve_ray(
+                objective, frame, overlap, lambda: effective_step(objective, filled.result())
+            )
+        return described(objective, filled.result(), ray)
+    except Conflict as conflict:
+        suspects = conflict.rows
+    except UncertifiedError:
+        suspects = NO_ROWS
+    split = Split(objective.rows, suspects)
+    if split.conflict.size:
+        return split
+    with blaming_a_column(objective, split.kind):
+        ray = solve_ray_with_care(objective, overlap, effective_step(objective, filled.result()))
+    return described(objective, filled.result(), ray)
 
-    def lift(w: np.ndarray) -> np.ndarray:
-        return frame.lift(w.reshape(narrow.weight_shape))
 
-    levels = find_levels(active)
-    first = levels[0]
-    offset = find_offset(narrow, active.span, first, step)
-    alpha = np.zeros(len(first.margins))
-    alpha[first.members] = offset.alpha
-    row_levels = np.zeros(len(alpha), dtype=int)
-    for number, level in enumerate(levels, 1):
-        row_levels[level.members] = number
-    on_margin = np.isin(np.arange(len(alpha)), first.tied)
+@contextmanager
+def blaming_a_column(objective: Objective, kind: str) -> Iterator[None]:
+    """The split is certain by now, so only the user's columns can make a solver fail."""
+    try:
+        yield
+    except (Conflict, UncertifiedError) as error:
+        raise IllConditionedError(kind, worst_column(objective.X)) from error
 
-    w_hat = lift(first.w)
-    spans_data = len(levels) == 1 and spans_all(active, np.flatnonzero(~on_margin))
-    w_tilde = lift(offset.w)
-    if spans_data and w0.any():  # No gradient ever moves the rest of w(0).
-        w_tilde += w0 - lift(active.span.split(narrow_w0.ravel())[0] @ active.span.Q)
-    theta = float(first.margins[~on_margin].min(initial=np.inf))
-    kappa = min(theta - 1, offset.stiffness, 1.0) if len(levels) == 1 else 0.0
-    with ThreadPoolExecutor(1) as beside:  # Both are passes over the data.
-        horizon = beside.submit(log10_horizon, narrow, first, offset, kappa, step, narrow_w0)
-        certificate = certify_optimum(problem, w_hat, alpha)
-    samples, index = np.unique(first.independent // problem.rivals, return_inverse=True)
-    return Prediction(
-        classes=objective.classes,
-        w_hat=w_hat,
-        margin=float(1 / np.linalg.norm(w_hat)),
-        support=np.unique(first.tied // problem.rivals),
-        levels=np.array([w_hat, *(lift(level.w) for level in levels[1:])]),
-        w_tilde=w_tilde,
-        alpha=_per_row(problem, alpha),
-        on_margin=_per_row(problem, on_margin),
-        row_levels=_per_row(problem, row_levels),
-        theta=theta,
-        spans_data=spans_data,
-        spanning_samples=problem.X[samples],
-        spanning_index=index,
-        spanning_contrasts=problem._replace(X=np.ones((len(problem.X), 1))).rows(first.independent),
-        effective_step=step,
-        kappa=kappa,
-        log10_horizon=horizon.result(),
-        settings=descent.for_theory().settings()
-        | {
-            "step_size": step_size,
-            "momentum": descent.gamma,
-            "w0": w0.tolist() if w0.any() else None,
-        },
-        **certificate,
-        **rate_constants(w_hat.ravel(), w_tilde.ravel(), alpha, step),
+
+def with_defaults(objective: Objective, descent: Descent, frame: Frame | None = None) -> Descent:
+    """The settings as a result records them. A narrow frame is the quicker way to the step."""
+    w0 = start = objective.start(descent.w0)
+    if frame and frame.X is not objective.X:
+        objective, start = objective.with_features(frame.X), frame.project(w0)
+    return descent.for_theory().but(
+        step_size=descent.step_size or objective.safe_step(start),
+        momentum=descent.gamma,
+        w0=w0.tolist() if w0.any() else None,
     )
 
 
-def _per_row(problem: Problem, values: np.ndarray) -> np.ndarray:
-    if not isinstance(problem, MultiClass):
-        return values
-    rivals = values.reshape(-1, problem.rivals)
-    return problem.by_class(np.zeros_like(rivals[:, :1]), rivals)
+def effective_step(objective: Objective, descent: Descent) -> float:
+    step = descent.effective_step(descent.step_size, objective.total_weight)  # type: ignore[arg-type]
+    if not 0 < step < np.inf:
+        raise ValueError(
+            f"the effective step from step_size={descent.step_size} does not fit a double"
+        )
+    return step
+
+
+def described(objective: Objective, descent: Descent, ray: Ray) -> Prediction:
+    step, w0 = effective_step(objective, descent), objective.start(descent.w0)
+    w_hat, w_tilde = ray.levels[0], ray.w_tilde
+    samples, index = np.unique(ray.independent // objective.rivals, return_inverse=True)
+    prediction = Prediction(
+        classes=objective.classes,
+        w_hat=w_hat,
+        margin=float(1 / np.linalg.norm(w_hat)),
+        support=callers_samples(objective, np.unique(np.flatnonzero(ray.tied) // objective.rivals)),
+        levels=ray.levels,
+        w_tilde=w_tilde,
+        alpha=per_row(objective, ray.alpha),
+        on_margin=per_row(objective, ray.tied),
+        row_levels=per_row(objective, ray.row_levels),
+        theta=ray.theta,
+        spans_data=ray.spans_data,
+        spanning_samples=objective.X[samples],
+        spanning_index=index,
+        spanning_contrasts=contrasts(objective.rows).rows(ray.independent),
+        effective_step=step,
+        kappa=ray.kappa,
+        log10_horizon=log10_horizon(objective, ray, step, w0),
+        settings=descent.settings(),
+        **ray.certificate,
+        **rate_constants(ray, w_tilde, step),
+    )
+    if not (ray.spans_data and w0.any()):
+        return prediction
+    w_tilde = w_tilde + (w0 - prediction.within_span(w0))  # No gradient moves the rest of w(0).
+    return replace(prediction, w_tilde=w_tilde, **rate_constants(ray, w_tilde, step))

@@ -1,6 +1,6 @@
 """What `predict` returns. Opening a stored prediction needs NumPy alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,10 +67,16 @@ class Prediction(Stored):
     @cached_property
     def basis(self) -> np.ndarray:
         """Orthonormal rows that span S₁, in flattened weights."""
-        rows = self.spanning_rows
-        # With the largest features first, QR keeps the digits of the small ones.
-        order = np.argsort(-np.abs(rows).max(axis=0), kind="stable")
-        return np.linalg.qr(rows.T[order]).Q[np.argsort(order)].T
+        return _orthonormal(self.spanning_rows)
+
+    def within_span(self, w: np.ndarray) -> np.ndarray:
+        """The projection on `basis` of weights, or of a stack, with no large matrix if d > n."""
+        samples = self.spanning_samples
+        if samples.shape[1] <= 2 * len(samples):
+            return (w.reshape(-1, self.w_hat.size) @ self.basis.T @ self.basis).reshape(w.shape)
+        frame = _orthonormal(samples)
+        narrow = replace(self, spanning_samples=samples @ frame.T, w_hat=self.w_hat @ frame.T)
+        return narrow.within_span(w @ frame.T) @ frame
 
     @property
     def degenerate(self) -> bool:
@@ -81,20 +87,32 @@ class Prediction(Stored):
         return max(self.kkt_feasibility, self.kkt_slackness, self.kkt_stationarity)
 
     def __repr__(self) -> str:
-        def brief(values: np.ndarray) -> str:
-            text = np.array2string(values, precision=6, threshold=8, edgeitems=2, separator=", ")
-            return " ".join(text.split())
-
         spans = "spans" if self.spans_data else "does not span"
-        lines = {
-            "w_hat": brief(self.w_hat),
-            "w_tilde": brief(self.w_tilde),
-            "margin": f"{self.margin:.6g}",
-            "support": f"{len(self.support)} of {len(self.alpha)} rows; {spans} the data",
-            "levels": f"{len(self.levels)}{' (degenerate)' if self.degenerate else ''}",
-            "theta": f"{self.theta:.10g}",
-            "kappa": f"{self.kappa:.3g}",
-            "log10_horizon": f"{self.log10_horizon:g}",
-            "kkt_residual": f"{self.kkt_residual:.1e}",
-        }
-        return "\n".join(["Prediction", *(f"  {name:<14}{text}" for name, text in lines.items())])
+        return listing(
+            "Prediction",
+            w_hat=self.w_hat,
+            w_tilde=self.w_tilde,
+            margin=f"{self.margin:.6g}",
+            support=f"{len(self.support)} of {len(self.alpha)} rows; {spans} the data",
+            levels=f"{len(self.levels)}{' (degenerate)' if self.degenerate else ''}",
+            theta=f"{self.theta:.10g}",
+            kappa=f"{self.kappa:.3g}",
+            log10_horizon=f"{self.log10_horizon:g}",
+            kkt_residual=f"{self.kkt_residual:.1e}",
+        )
+
+
+def listing(title: str, **values: str | np.ndarray) -> str:
+    """A line per value, with arrays cut short."""
+    lines = [title]
+    for name, value in values.items():
+        if not isinstance(value, str):
+            value = np.array2string(value, precision=6, threshold=8, edgeitems=2, separator=", ")
+        lines.append(f"  {name:<14}{' '.join(value.split())}")
+    return "\n".join(lines)
+
+
+def _orthonormal(rows: np.ndarray) -> np.ndarray:
+    """With the largest features first, QR keeps the digits of the small ones."""
+    order = np.argsort(-np.abs(rows).max(axis=0), kind="stable")
+    return np.linalg.qr(rows.T[order]).Q[np.argsort(order)].T

@@ -3,8 +3,8 @@
 import numpy as np
 
 from implicit_bias.theory.active_set import ActiveSet
-from implicit_bias.theory.span import row_blocks
-from implicit_bias.theory.tolerances import ROUNDING, uncertified, violation_tolerance
+from implicit_bias.theory.folded import row_blocks
+from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError, violation_tolerance
 
 _BATCH_ENTRIES = 2**17  # A batch of this size stays in the cache.
 _MIN_BATCH = 128
@@ -38,7 +38,7 @@ def separate(active: ActiveSet, candidates: np.ndarray) -> None:
             return
         active.refine()
         excused[:] = False
-    raise uncertified("the solver does not converge")
+    raise UncertifiedError("the solver does not converge")
 
 
 def _enter_batch(active: ActiveSet, batch: np.ndarray) -> bool:
@@ -60,7 +60,7 @@ def _enter_batch(active: ActiveSet, batch: np.ndarray) -> bool:
         else:
             active.enter(batch[best], x, violation[best])
             entries[best] += 1
-    raise uncertified("the solver does not converge")
+    raise UncertifiedError("the solver does not converge")
 
 
 def _enter_subtle(active: ActiveSet, rows: np.ndarray, examined: np.ndarray) -> bool:

@@ -1,43 +1,63 @@
 """How fast the limit is approached: the rates' constants, and the horizon."""
 
+from typing import Any
+
 import numpy as np
 
-from implicit_bias.problem.rows import Problem
+from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.types import FARTHEST
-from implicit_bias.theory.levels import Level
-from implicit_bias.theory.offset import Offset
+from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.ray import Ray
 
 _SETTLED = 1e-9  # The factor by which the residual should fall after its transient.
 _ROOM = 2
 
 
-def rate_constants(
-    w_hat: np.ndarray, w_tilde: np.ndarray, alpha: np.ndarray, step: float
-) -> dict[str, float]:
-    length = np.linalg.norm(w_hat)
-    along = (w_hat / length) @ w_tilde / length
+def rate_constants(ray: Ray, w_tilde: np.ndarray, step: float) -> dict[str, Any]:
+    w_hat, length = ray.levels[0], np.linalg.norm(ray.levels[0])
+    along = np.vdot(w_hat / length, w_tilde) / length
     direction = np.linalg.norm(w_tilde - along * w_hat) / length
     return {
         "direction_constant": float(direction),
         "angle_constant": float(direction**2 / 2),
-        "margin_constant": float((along + np.log(alpha.max()) - np.log(step)) / length),
+        "margin_constant": float((along + _rise(ray)) / length),
         "loss_constant": float(length**2 / step),
     }
 
 
-def log10_horizon(
-    problem: Problem, level: Level, offset: Offset, kappa: float, step: float, w0: np.ndarray
-) -> float:
+def log10_horizon(objective: Objective, ray: Ray, step: float, w0: np.ndarray) -> float:
     """A power of ten by which the residual has settled: its transient, then its decay t^(−κ)."""
-    if kappa == 0:
+    if ray.kappa == 0:
         return FARTHEST
-    # The support's weights reach α only when t has grown to α/η'.
-    rise = np.log(offset.alpha.max()) - np.log(step)
-    # Another row weighs η' exp(−x·w̃) t^(1 − ŵ·x), which has to fall below them.
-    excess = -problem.margins(offset.w.reshape(w0.shape)).ravel() - rise
-    fall = np.delete(excess, level.tied) / (np.delete(level.margins, level.tied) - 1)
+    first_step = -step * objective.gradient(np.zeros_like(w0))
+    offset, start = objective.margins(np.array([ray.w_tilde, w0 + first_step])).reshape(2, -1)
+    # A row off the margin weighs exp(−x·w̃) t^(1 − ŵ·x), which has to fall below the support.
+    others = ~ray.tied & (ray.margins < np.inf)
+    excess = ray.margins[others] - 1
+    above = (ray.log_factors - offset)[others] - np.log(ray.alpha.max())
+    transient = max(_rise(ray), (above / excess).max(initial=0))
     # A far start, or the overshoot of a large step, comes back only linearly in log t.
-    first_step = step / 2 * problem.combine(np.ones((len(problem.X), problem.rivals)))
-    far = np.abs(problem.margins(w0 + first_step)).max()
-    log_t = max(rise, fall.max(initial=0)) + (far - np.log(_SETTLED)) / kappa
-    return float(min(10 ** np.ceil(np.log10(_ROOM * log_t / np.log(10))), FARTHEST))
+    log_t = transient + (np.abs(start).max() - np.log(_SETTLED)) / ray.kappa
+    return _rounded_up(log_t / np.log(10))
+
+
+def log10_overlap_horizon(rate: float, gamma: float, far: float, ray: Prediction | None) -> float:
+    """The overlap settles like exp(−rate·t), from margins that are `far` from their limits.
+
+    Momentum allows no rate above 1 − γ. Beside a ray, the error then falls only like 1/t.
+    """
+    rate = np.clip(rate, np.finfo(float).tiny, 1 - gamma)
+    log10_t = np.log10(_ROOM * -np.log(_SETTLED) * (1 + far)) - np.log10(rate)
+    if ray is None:
+        return float(np.ceil(log10_t))
+    return max(ray.log10_horizon, _rounded_up(log10_t - np.log10(_SETTLED)))
+
+
+def _rise(ray: Ray) -> float:
+    """−min x·w̃ over S₁: the log t by which the support's weights have risen to α."""
+    support = ray.alpha > 0
+    return (np.log(ray.alpha[support]) - ray.log_factors[support]).max()
+
+
+def _rounded_up(log10_t: float) -> float:
+    return float(min(10 ** np.ceil(np.log10(_ROOM * log10_t)), FARTHEST))

@@ -1,6 +1,5 @@
 """The span of a changing list of independent rows, as an updated QR factorisation."""
 
-from collections.abc import Iterator
 from copy import copy
 
 import numpy as np
@@ -8,18 +7,9 @@ from scipy.linalg import qr_delete
 from scipy.linalg.blas import dtrmm, dtrsm
 from scipy.linalg.lapack import dtrtrs
 
-from implicit_bias.problem.rows import Problem
 from implicit_bias.theory.tolerances import ROUNDING
 
-_BLOCK_ENTRIES = 2**19
 _LEAK = 1e-7  # A feature with a smaller share of its rows also picks up the other features' noise.
-
-
-def row_blocks(problem: Problem, indices: np.ndarray) -> Iterator[np.ndarray]:
-    """The folded rows at `indices`, a few megabytes at a time. There is at least one block."""
-    size = max(1, _BLOCK_ENTRIES // int(np.prod(problem.weight_shape)))
-    for first in range(0, max(1, len(indices)), size):
-        yield problem.rows(indices[first : first + size])
 
 
 def without(values: np.ndarray, position: int) -> np.ndarray:
@@ -85,8 +75,6 @@ class Span:
         return (np.abs(rest) <= noise[..., None] * self._profile).all(axis=-1)
 
     def contains(self, rows: np.ndarray) -> np.ndarray:
-        if len(self) == rows.shape[1]:
-            return np.ones(len(rows), dtype=bool)
         coordinates, rest = self.split(rows)
         return self.is_noise(rest, self.divide(coordinates))
 

@@ -16,8 +16,11 @@ def violation_tolerance(size: np.ndarray | float) -> np.ndarray | float:
     return on_margin_tolerance(size) / 10
 
 
-def uncertified(reason: str) -> ValueError:
-    return ValueError(
-        f"cannot certify the max-margin solution: {reason}. The data is too badly conditioned "
-        "for double precision; bringing the features to similar scales may help"
-    )
+class UncertifiedError(ValueError):
+    """Double precision does not suffice for an answer. The argument says what failed."""
+
+    def __str__(self) -> str:
+        return (
+            f"cannot certify the solution: {self.args[0]}. The data is too badly conditioned "
+            "for double precision; bringing the features to similar scales may help"
+        )

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.linalg import null_space, orth
 from scipy.optimize import linprog
 
-from implicit_bias.theory.tolerances import uncertified
+from implicit_bias.theory.tolerances import UncertifiedError
 
 _CLARABEL = {
     "verbose": False,
@@ -30,7 +30,7 @@ def best_in_polytope(rows: np.ndarray, norm: str) -> tuple[np.ndarray, np.ndarra
     bounds = [(lowest, 1)] * size + [(None, None)]
     solution = linprog(np.append(np.zeros(size), -1), matrix, limits, bounds=bounds)
     if not solution.success:
-        raise uncertified("the convex solver failed")
+        raise UncertifiedError("the convex solver failed")
     w = solution.x[:-1] if norm == "linf" else np.subtract(*solution.x[:-1].reshape(2, -1))
     alpha = np.maximum(-solution.ineqlin.marginals[: len(rows)], 0)
     alpha[alpha > 0] = _polished(alpha[alpha > 0], rows[alpha > 0], norm, w)
@@ -68,7 +68,7 @@ def best_in_spectral_ball(
     ).solve()
     w = contrasts @ np.reshape(solution.x[:-1], (height, width)) @ directions.T
     if not (np.isfinite(w).all() and w.any()):
-        raise uncertified(f"the convex solver reports {solution.status}")
+        raise UncertifiedError(f"the convex solver reports {solution.status}")
     return w, np.maximum(solution.z[:count], 0)
 
 

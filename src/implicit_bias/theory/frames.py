@@ -1,0 +1,78 @@
+"""Orthonormal coordinates in which the SVM is quicker to solve, or safer. They keep ŵ and w̃."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import qr
+from scipy.linalg.lapack import dpocon, dpstrf, dtrtri
+
+from implicit_bias.theory.equalities import precise_residual
+from implicit_bias.theory.tolerances import ROUNDING
+
+_MIN_FEATURES = 256
+_MIN_EIGENVALUE = 1e-3  # Of the unit rows' Gram matrix. Rounding errors grow by its inverse.
+
+
+class Frame(NamedTuple):
+    X: np.ndarray  # The samples in these coordinates.
+    project: Callable[[np.ndarray], np.ndarray] = np.asarray  # Weights into them,
+    lift: Callable[[np.ndarray], np.ndarray] = np.asarray  # and back.
+    precise: bool = False  # Whether each entry of X is right to its last digit.
+
+    def scaled(self, factors: np.ndarray) -> "Frame":
+        """With each column multiplied, which changes the norm of the weights."""
+        return self._replace(X=self.X * factors, lift=lambda w: self.lift(w * factors))
+
+
+def narrowed(X: np.ndarray) -> Frame:
+    """With far more features than samples, a basis of their span, if that costs no accuracy."""
+    wide = X.shape[1] >= max(2 * len(X), _MIN_FEATURES)
+    return (wide and _sample_frame(X)) or Frame(X)
+
+
+def rotated(X: np.ndarray) -> Frame:
+    """Axes that follow the samples, so that columns that nearly cancel become one small column.
+
+    Margins then no longer cancel either. Householder's QR with the largest features first and with
+    pivoting keeps the digits of small features (Cox and Higham, 1998).
+    """
+    sizes = np.abs(X).max(axis=0)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    axes = np.zeros((min(len(X), len(order)), X.shape[1]))
+    axes[:, order] = qr(X.T[order], mode="economic", pivoting=True)[0].T
+    turned = np.column_stack([precise_residual(X, axis, np.zeros(len(X))) for axis in axes])
+    return Frame(turned, lambda w: w @ axes.T, lambda w: w @ axes, precise=True)
+
+
+def _sample_frame(X: np.ndarray) -> Frame | None:
+    """From the Gram matrix, if each sample is either clearly independent or exactly dependent."""
+    with np.errstate(over="ignore", invalid="ignore"):  # The solver refuses such a scale.
+        gram = X @ X.T
+    lengths = np.sqrt(gram.diagonal())
+    if not ((lengths > 0) & (lengths < np.inf)).all():
+        return None
+    gram /= lengths
+    gram /= lengths[:, None]
+    factor, pivots, rank, _ = dpstrf(gram, tol=_MIN_EIGENVALUE, lower=True)
+    L, order = np.tril(factor[:, :rank]), pivots - 1
+    if dpocon(L[:rank], 1.0, uplo="L")[0] < _MIN_EIGENVALUE:
+        return None
+
+    T = np.zeros((len(X), rank))
+    T[order[:rank]] = dtrtri(L[:rank], lower=True)[0].T
+    T = _reflected(T / lengths[:, None]).T  # The axes are the rows of TX, which is never formed.
+    coordinates = _reflected(L[np.argsort(order)] * lengths[:, None])
+    frame = Frame(coordinates, lambda w: (w @ X.T) @ T.T, lambda w: (w @ T) @ X)
+    if (dependent := order[rank:]).size:
+        lost = frame.lift(coordinates[dependent])
+        lost -= X[dependent]
+        if (np.abs(lost) > ROUNDING / 10 * np.sqrt(np.einsum("nd,nd->d", X, X))).any():
+            return None
+    return frame
+
+
+def _reflected(rows: np.ndarray) -> np.ndarray:
+    """A fixed reflection fills the factor's zeros, where rounding would pass for a tiny feature."""
+    normal = 1 + np.random.default_rng(0).random(size=rows.shape[1:])
+    return rows - np.outer(rows @ normal, 2 * normal / (normal @ normal))

@@ -1,0 +1,129 @@
+"""The ray ŵ log t + w̃ of the separated rows."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from implicit_bias.problem.objective import Objective
+from implicit_bias.theory.active_set import NO_ROWS, Conflict
+from implicit_bias.theory.certificate import certify_optimum
+from implicit_bias.theory.columns import powers_of_two
+from implicit_bias.theory.frames import Frame, narrowed, rotated
+from implicit_bias.theory.levels import find_levels, spans_all
+from implicit_bias.theory.offset import find_offset
+from implicit_bias.theory.svm import solve_svm
+from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError
+
+_FREE = 1e8  # In a column of so many margins, a weight's share of ‖ŵ‖² is below rounding.
+
+
+class Overlap(NamedTuple):
+    """What the rows that overlap mean for the ray."""
+
+    separated: np.ndarray  # For each row.
+    independent: np.ndarray  # Rows that span the others. The ray is orthogonal to them.
+    log_factors: np.ndarray  # For each separated row: its loss along the ray, over e^(−x·w).
+
+    @classmethod
+    def empty(cls, objective: Objective) -> "Overlap":
+        rows = len(objective.X) * objective.rivals
+        return cls(np.ones(rows, dtype=bool), NO_ROWS, np.zeros(rows))
+
+
+class Ray(NamedTuple):
+    """`Prediction` explains these. Values for each row are ordered like the flattened margins."""
+
+    levels: np.ndarray
+    w_tilde: np.ndarray
+    alpha: np.ndarray
+    tied: np.ndarray
+    row_levels: np.ndarray
+    margins: np.ndarray  # ŵ·x; infinite on the overlap.
+    log_factors: np.ndarray  # Those of the overlap, with the sample weights and the step.
+    independent: np.ndarray  # Rows that span the overlap and S₁.
+    spans_data: bool
+    stiffness: float  # λ: the smallest non-zero eigenvalue of Σ αxxᵀ.
+    certificate: dict[str, float]
+
+    @property
+    def theta(self) -> float:
+        return float(self.margins[~self.tied].min(initial=np.inf))
+
+    @property
+    def kappa(self) -> float:
+        return min(self.theta - 1, self.stiffness, 1.0) if len(self.levels) == 1 else 0.0
+
+
+def solve_ray(
+    objective: Objective, frame: Frame, overlap: Overlap, step: Callable[[], float]
+) -> Ray:
+    """Solve in the frame's coordinates. Raises `Conflict` or `UncertifiedError` if that fails.
+
+    The effective `step` is asked for late, since the SVM can be solved while it is being found.
+    """
+    problem, (separated, independent, log_factors) = objective.rows._replace(X=frame.X), overlap
+    if objective.sample_weight is not None:
+        log_factors = log_factors + np.repeat(np.log(objective.sample_weight), objective.rivals)
+    active = solve_svm(problem, np.flatnonzero(separated), independent)
+    held = active.rows[: active.frozen]
+    levels = find_levels(active, np.flatnonzero(separated))
+    first = levels[0]
+    log_factors = log_factors + np.log(step())
+    offset = find_offset(problem, active.span, first, len(held), log_factors[first.members])
+
+    alpha, row_levels = np.zeros(len(separated)), np.zeros(len(separated), dtype=int)
+    alpha[first.members], alpha[held] = offset.alpha, offset.held_alpha
+    for number, level in enumerate(levels, 1):
+        row_levels[level.members] = number
+    tied = np.zeros_like(separated)
+    tied[first.tied] = True
+
+    weights = np.array([level.w for level in levels] + [offset.w]).reshape(
+        -1, *problem.weight_shape
+    )
+    lifted = frame.lift(weights)
+    # A precise frame holds digits that rounding ŵ in the user's coordinates would lose.
+    checked = (problem, weights[0]) if frame.precise else (objective.rows, lifted[0])
+    _zero_noise(lifted[0], objective.X)
+    return Ray(
+        levels=lifted[:-1],
+        w_tilde=lifted[-1],
+        alpha=alpha * separated,
+        tied=tied,
+        row_levels=row_levels,
+        margins=np.where(separated, first.margins, np.inf),
+        log_factors=log_factors,
+        independent=np.concatenate([independent, first.independent[len(held) :]]),
+        spans_data=len(levels) == 1 and spans_all(active, np.flatnonzero(separated & ~tied)),
+        stiffness=offset.stiffness,
+        certificate=certify_optimum(*checked, alpha, separated),
+    )
+
+
+def solve_ray_with_care(objective: Objective, overlap: Overlap, step: float) -> Ray:
+    """For rows that are known to be separable, in whichever frame can certify it."""
+    if not overlap.separated.all():  # Otherwise this has failed already.
+        with suppress(Conflict, UncertifiedError):
+            return solve_ray(objective, narrowed(objective.X), overlap, lambda: step)
+    frame = rotated(objective.X)
+    sizes = powers_of_two(np.abs(frame.X).max(axis=0))
+    # A column far larger than the margin does its work with a weight that adds nothing to ‖ŵ‖. It
+    # may be shrunk as long as that stays so, which brings the columns within the solver's range.
+    enough = _FREE * sizes[frame.X.any(axis=0)].min()
+    while True:
+        ceiling = powers_of_two(4 * enough)
+        ray = solve_ray(
+            objective, frame.scaled(np.minimum(ceiling / sizes, 1)), overlap, lambda: step
+        )
+        enough = _FREE / np.linalg.norm(ray.levels[0])
+        if ceiling >= min(enough, sizes.max()):
+            return ray
+
+
+def _zero_noise(w: np.ndarray, X: np.ndarray) -> None:
+    """A weight that matters neither to w nor to any margin is zero: that feature does not grow."""
+    small = (w != 0) & (np.abs(w) <= ROUNDING * np.linalg.norm(w))
+    sizes = np.abs(X[:, np.nonzero(small)[-1]]).max(axis=0)
+    w[small] *= np.abs(w[small]) * sizes > ROUNDING / 100

@@ -1,0 +1,125 @@
+"""Where gradient descent heads on any data, separable or not."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.threads import one_blas_thread
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import keywords_of
+from implicit_bias.theory.certificate import certified, margin_sizes
+from implicit_bias.theory.excess import log_own_share
+from implicit_bias.theory.fit import fit_overlap
+from implicit_bias.theory.folded import callers_samples, per_row, per_sample
+from implicit_bias.theory.overlap import OverlapSpan
+from implicit_bias.theory.predict import (
+    blaming_a_column,
+    described,
+    effective_step,
+    prediction_or_split,
+    with_defaults,
+)
+from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.rates import log10_overlap_horizon
+from implicit_bias.theory.ray import Overlap, solve_ray_with_care
+from implicit_bias.theory.separated import Separation
+from implicit_bias.theory.split import Split, split_with_intercept
+from implicit_bias.theory.tolerances import CERTIFIED
+
+
+@keywords_of(Descent)
+def separation(
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    **settings: Any,
+) -> Separation:
+    """The certified limit w(t) = w_finite + ŵ log t + w̃ + … of `descend` with the same settings.
+
+    Raises `IllConditionedError` if double precision cannot certify these weights.
+    """
+    descent = Descent.of(**settings)
+    return separation_of(Objective.of(X, y, descent.loss, sample_weight), descent)
+
+
+@one_blas_thread()
+def separation_of(objective: Objective, descent: Descent) -> Separation:
+    """The split, the finite part and the ray of Ji and Telgarsky (COLT 2019), and its offset."""
+    found = prediction_or_split(objective, descent)
+    if isinstance(found, Prediction):
+        return _complete(objective, found)
+    intercept = split_with_intercept(objective, found).kind
+    with blaming_a_column(objective, found.kind):
+        return _incomplete(objective, with_defaults(objective, descent), found, intercept)
+
+
+def _complete(objective: Objective, prediction: Prediction) -> Separation:
+    return Separation(
+        kind="complete",
+        kind_with_intercept="complete",
+        classes=objective.classes,
+        separated=per_row(objective, np.ones(len(objective.X) * objective.rivals, dtype=bool)),
+        misclassified=np.zeros(len(prediction.alpha), dtype=bool),
+        conflict=np.empty(0, dtype=int),
+        w_finite=np.zeros_like(prediction.w_hat),
+        loss_limit=0.0,
+        overlap_basis=np.empty((0, prediction.w_hat.size)),
+        curvature=np.inf,
+        overlap_residual=0.0,
+        ray=prediction,
+        w_tilde=prediction.w_tilde,
+        effective_step=prediction.effective_step,
+        log10_horizon=prediction.log10_horizon,
+        settings=prediction.settings,
+    )
+
+
+def _incomplete(objective: Objective, descent: Descent, split: Split, intercept: str) -> Separation:
+    separated = split.separated.reshape(-1, objective.rivals)
+    fit = fit_overlap(objective.with_features(split.problem.X), separated, split.independent)
+    span = OverlapSpan(objective.rows.rows(split.independent))
+    w_finite = span.shortest(fit.margins.ravel()[split.independent])
+    w_finite, w0 = w_finite.reshape(objective.rows.weight_shape), objective.start(descent.w0)
+    u = objective.margins(w_finite)
+    _certify_finite_part(objective, w_finite, np.abs(u - fit.margins) * ~separated)
+
+    ray, step = None, effective_step(objective, descent)
+    if separated.any():
+        # Leaving out the features that the overlap spans changes nothing, and they are often the
+        # raw ones. On the ray, each separated row's loss has a constant factor from w_finite.
+        X = objective.X * ~span.spanned_features(objective.X.shape[1])
+        log_factors = log_own_share(objective, u, separated) - u
+        overlap = Overlap(split.separated, split.independent, log_factors.ravel())
+        solved = solve_ray_with_care(objective.with_features(X), overlap, step)
+        ray = described(objective, descent, solved)
+    curvature = span.least_curvature(fit.spread)
+    far = np.abs(objective.margins(w0) - fit.margins).max()
+    unmoved = w0 - (span.basis @ w0.ravel() @ span.basis).reshape(w0.shape)
+    return Separation(
+        kind=split.kind,
+        kind_with_intercept=intercept,
+        classes=objective.classes,
+        separated=per_row(objective, split.separated),
+        misclassified=per_sample(objective, ((fit.margins < CERTIFIED) & ~separated).any(axis=1)),
+        conflict=callers_samples(objective, split.samples_in_conflict(objective.rows)),
+        w_finite=w_finite,
+        loss_limit=fit.loss,
+        overlap_basis=span.basis,
+        curvature=curvature,
+        overlap_residual=max(split.residual, fit.residual),
+        ray=ray,
+        w_tilde=ray.w_tilde if ray else unmoved * (len(span.basis) < w0.size),
+        effective_step=step,
+        log10_horizon=log10_overlap_horizon(step * curvature, descent.gamma, far, ray),
+        settings=descent.settings(),
+    )
+
+
+def _certify_finite_part(objective: Objective, w: np.ndarray, errors: np.ndarray) -> None:
+    """The fit was in other columns, so check that w has its margins in the user's."""
+    rows = np.flatnonzero(errors > CERTIFIED)
+    sizes = np.maximum(margin_sizes(objective.rows, rows, w), 1)
+    certified("finite part's", (errors.ravel()[rows] / sizes).max(initial=0))
