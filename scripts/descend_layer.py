@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from implicit_bias.network.one_layer import descend_layer, random_weights
+from implicit_bias.measure.models.one_layer import descend_layer, random_weights
 
 
 def main(

@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 import yaml
 
+from implicit_bias.measure.models.one_layer import descend_layer, random_weights
 from implicit_bias.measure.network import beside_published, fitted_from, network_claims, table1
 from implicit_bias.measure.relu_layer import relu_layer_claim
 from implicit_bias.network.digits import digits
 from implicit_bias.network.history import History
 from implicit_bias.network.models import SmallNetwork
-from implicit_bias.network.one_layer import descend_layer, random_weights
 from implicit_bias.network.recipe import Recipe
 from implicit_bias.network.train import train
 from implicit_bias.theory.predict import predict

@@ -37,10 +37,10 @@ def fitted_from(history: History) -> int | None:
 
 
 def network_claims(history: History, dataset: str) -> list[Claim]:
-    """Judged over the last decade of epochs, or what of it has zero training error."""
+    """Section 4.2, over the last decade of epochs or what of it has zero training error."""
     end = len(history.epoch)
     begin = max(fitted_from(history) or end, end // 10)
-    claim = partial(Claim, dataset=dataset)
+    claim = partial(Claim, dataset=dataset, source="Section 4.2, Table 1")
     if end < SHORTEST_WINDOW * begin:
         reason = f"needs zero training error from a {SHORTEST_WINDOW}th of the {end} epochs on"
         effects = ["train-loss", "norm", "validation-loss", "validation-error"]

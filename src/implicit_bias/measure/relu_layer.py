@@ -13,15 +13,16 @@ TOLERANCE = 0.01
 
 
 def relu_layer_claim(run: LayerRun, dataset: str) -> Claim:
-    """w = ŵ log t + w̃ + o(1), so over the last decade Δw/Δlog t must be ŵ, in length too.
+    """Corollary 8: w = ŵ log t + w̃ + o(1), so over the last decade Δw/Δlog t must be ŵ.
 
     That leaves out w̃, which would keep the direction of w itself 1/log t away.
     """
-    claim = partial(Claim, id="relu-layer", dataset=dataset, predicted=0, tolerance=TOLERANCE)
+    names = {"id": "relu-layer", "dataset": dataset, "source": "Corollary 8"}
+    claim = partial(Claim, **names, predicted=0, tolerance=TOLERANCE)
     first = np.abs(np.log(run.t / (run.t[-1] / 10))).argmin()
     begin, end = run.t[first], run.t[-1]
-    if run.last_switch >= begin:
-        return claim(reason=f"a unit still switched at step {run.last_switch:,} of {end:,}")
+    if run.last_switch > begin or begin == end:
+        return claim(reason=f"a unit still switched after step {begin:,} of {end:,}")
     try:
         prediction = predict(run.rows)
     except NotSeparableError:

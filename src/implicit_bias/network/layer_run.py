@@ -12,4 +12,4 @@ class LayerRun(Stored):
     t: np.ndarray  # Steps, evenly spaced in log t.
     w: np.ndarray  # The trained layer's matrix after each of them.
     rows: np.ndarray  # The induced linear problem, folded: ∂(y f)/∂w per sample, at the end.
-    last_switch: int  # The last step at which some unit went on or off for some sample.
+    last_switch: int  # No unit went on or off for any sample after this step.
