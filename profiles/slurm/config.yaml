@@ -18,12 +18,11 @@ set-resources:
   predict: { mem_mb: 4000, runtime: 10 }
   sweep_limit: { mem_mb: 4000, runtime: 10 }
   descend: { mem_mb: 4000, runtime: 20 }
-  trace: { mem_mb: 4000, runtime: 10 }
   arrival: { mem_mb: 4000, runtime: 20 }
   paper_run: { runtime: 10 }
   experiment_run: { runtime: 20 }
   sweep_run: { mem_mb: 4000, runtime: 20 }
-  check_claims: { mem_mb: 4000 }
+  check_claims: { mem_mb: 4000, runtime: 20 }
   draw_sweep: { mem_mb: 4000 }
   train_digits: { mem_mb: 4000, runtime: 60 }
   train_cifar10: { mem_mb: 16000, runtime: 1440 } # The rule itself asks for a GPU and 8 cores.
@@ -44,7 +43,6 @@ groups:
   sweep_limit: prepare
 
   descend: descend
-  trace: descend
   arrival: descend
   paper_run: descend
   experiment_run: descend

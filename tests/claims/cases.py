@@ -5,13 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from implicit_bias.descent.descend import descend
-from implicit_bias.measure.claims.collect import collect
-from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.step_terms import summarise
+from implicit_bias.descent.descend import run_descent
+from implicit_bias.measure.claims.descents import evidence_of, first_steps, saved_iterates
 from implicit_bias.measure.claims.verdicts import CLAIMS, judge
-from implicit_bias.problem.fold import fold
-from implicit_bias.theory.predict import predict
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from implicit_bias.theory.predict import prediction_of
 
 STEPS = 2000
 DATASETS = {
@@ -27,11 +26,13 @@ DATASETS = {
 }
 
 
-def measured(X, y=None, *, log10_t=None, **settings):
-    X = np.array(X, dtype=float)
-    prediction = predict(X, y, **settings)
-    traces = collect(X, y, prediction, log10_t=log10_t, steps=STEPS, **settings)
-    return Evidence(fold(X, y), prediction, traces, validation=fold(-X[::-1] + 0.1 * X, y))
+def measured(X, y=None, *, sample_weight=None, **settings):
+    X, descent = np.array(X, dtype=float), Descent.of(**settings)
+    objective, plain = Objective.of(X, y, descent.loss, sample_weight), descent.for_theory()
+    prediction = prediction_of(objective.with_loss(plain.loss), plain)
+    run = run_descent(objective, descent, descent.log10_t or prediction.log10_horizon)
+    validation = Objective.of(-X[::-1] + 0.1 * X, y, sample_weight=sample_weight)
+    return evidence_of(objective, descent, prediction, run, validation, STEPS)
 
 
 @cache
@@ -44,18 +45,23 @@ def verdicts(e):
     return {id: judge(id, e, "test")[0] for id in CLAIMS}
 
 
+def with_status(claims, *statuses):
+    return {id for id, claim in claims.items() if claim.status in statuses}
+
+
 def predicting(e, **changes):
     """Each change is a function of the field's right value."""
     changes = {name: change(getattr(e.prediction, name)) for name, change in changes.items()}
-    return replace(e, prediction=replace(e.prediction, **changes))
+    prediction = replace(e.prediction, **changes)
+    others = {name: getattr(e, name) for name in ("steps", "flow")}
+    for name, each in others.items():
+        others[name] = each if isinstance(each, str) else replace(each, prediction=prediction)
+    return replace(e, prediction=prediction, **others)
 
 
-def descended_by(e, step_scale=1, **settings):
+def descended_by(e, step_scale=1, log10_t=100, **settings):
     """Another method's iterates, passed off as those of the descent that `e` describes."""
-    step, w0 = e.traces.settings["step_size"], e.traces.w0
-    settings |= {"w0": w0, "step_size": step * step_scale, "exact": True}
-    run = descend(e.problem.X, log10_t=6, **settings)
-    first = descend(e.problem.X, log10_t=np.log10(np.arange(1, STEPS + 1)), **settings)
-    with np.errstate(all="ignore"):
-        steps = summarise(e.problem, e.loss, e.prediction, step, np.vstack([w0, first.w]))
-    return replace(e, traces=replace(e.traces, log10_t=run.log10_t, w=run.w, steps=steps))
+    other = e.descent.but(step_size=e.descent.step_size * step_scale, **settings)
+    s, w = saved_iterates(run_descent(e.objective, other, log10_t), 1000)
+    steps = replace(first_steps(replace(e, descent=other), STEPS), descent=e.descent)
+    return replace(e, s=s, w=w, steps=steps)

@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 from implicit_bias.measure.claims.check import verdict
 from implicit_bias.measure.claims.generic import genericity_at_random, random_datasets
 from implicit_bias.measure.claims.verdicts import CLAIMS, judge
-from tests.claims.cases import descended_by, evidence, predicting
+from tests.claims.cases import descended_by, evidence, measured, predicting, verdicts, with_status
 
 
 def tilted_w_hat(e):
@@ -22,13 +22,14 @@ def shifted_w_tilde(e):
 
 def solvers_alpha(e):
     """Another solution of the same dual, which descent does not pick."""
-    alpha = nnls(e.problem.X.T, e.w_hat)[0] * 0.1 + 0.9 * e.alpha
-    np.testing.assert_allclose(alpha @ e.problem.X, e.w_hat, atol=1e-12)
+    alpha = nnls(e.objective.X.T, e.w_hat)[0] * 0.1 + 0.9 * e.alpha
+    np.testing.assert_allclose(alpha @ e.objective.X, e.w_hat, atol=1e-12)
     return predicting(e, alpha=lambda _: alpha)
 
 
 def dropped_level(e):
-    return predicting(e, levels=lambda levels: levels[:-1])
+    last = e.row_levels.max()
+    return predicting(e, levels=lambda levels: levels[:-1], row_levels=lambda m: m * (m < last))
 
 
 def longer_last_level(factor):
@@ -47,7 +48,7 @@ def wrong(field, factor=1.01):
 
 
 def adam(e):
-    return descended_by(e, optimizer="adam")
+    return descended_by(e, optimizer="adam", log10_t=6, exact=True)
 
 
 def too_large_a_step(e):
@@ -58,23 +59,37 @@ def too_small_a_step(e):
     return descended_by(e, step_scale=1e-3)
 
 
+def step_off_by_a_thousandth(e):
+    return descended_by(e, step_scale=1.001)
+
+
 def another_frozen_coordinate(e):
-    return replace(e, traces=replace(e.traces, w0=e.traces.w0 * 1.01))
+    return replace(e, descent=e.descent.but(w0=[0, 3.03]))
 
 
-def flow_run_backwards(e):
-    flow = e.traces.flow.reshape(-1, 3, e.w_hat.size)
-    drift = np.multiply.outer(np.log([0.99, 1, 1.01]), e.w_hat)
-    mirrored = (flow - drift)[:, ::-1] + drift
-    return replace(e, traces=replace(e.traces, flow=mirrored.reshape(e.traces.flow.shape)))
+def faster_run(e):
+    return replace(e, w=1.001 * e.w)
 
 
 def displaced_run(e):
-    return replace(e, traces=replace(e.traces, w=e.traces.w + 0.01))
+    return replace(e, w=e.w + 0.01)
 
 
-def second_start_stuck(e):
-    return replace(e, traces=replace(e.traces, restarted=e.traces.restarted + 0.01))
+def far_iterates_off_by_a_millionth(e):
+    return replace(e, w=e.w + 1e-6 * (e.s > 20)[:, None])
+
+
+def far_iterates_longer_by_a_millionth(e):
+    return replace(e, w=e.w * (1 + 1e-6 * (e.s > 20))[:, None])
+
+
+def displaced_flow(e):
+    return replace(e, flow=displaced_run(e.flow))
+
+
+def misplaced_row(e):
+    """The run gives the rows off the support more weight than they have on the predicted path."""
+    return replace(e, w=e.w - [3, 0])
 
 
 # The claim, the dataset, the control, and words from the name of a check that must fail.
@@ -82,30 +97,26 @@ CONTROLS = [
     ("descent", "narrow", too_large_a_step, "drop"),
     ("descent", "spanning", too_small_a_step, "drop"),
     ("summable-gradients", "spanning", too_small_a_step, "Σ"),
-    ("margins-diverge", "spanning", too_small_a_step, "loss"),
-    ("margins-diverge", "spanning", adam, "margin"),
+    ("margins-diverge", "spanning", faster_run, "margin"),
     ("svm-limit", "spanning", tilted_w_hat, "direction"),
-    ("svm-limit", "spanning", displaced_run, "stationarity"),
-    ("svm-limit", "spanning", tilted_w_hat, "slackness"),
     ("svm-limit", "spanning", tilted_w_hat, "feasibility"),
+    ("svm-limit", "spanning", misplaced_row, "slackness"),
     ("log-scale", "not-spanning", tilted_w_hat, "‖w‖"),
-    ("log-scale", "spanning", adam, "‖w‖"),
     ("offset", "dependent", solvers_alpha, "support weight"),
-    ("offset", "spanning", adam, "support weight"),
-    ("offset", "two-levels", tilted_w_hat, "other rows"),
+    ("offset", "spanning", displaced_run, "support weight"),
+    ("offset", "two-levels", displaced_run, "support weight"),
     ("genericity", "spanning", wrong("alpha"), "α"),
-    ("flow-energy", "spanning", tilted_w_hat, "two sums"),
-    ("flow-energy", "two-points", flow_run_backwards, "support"),
-    ("flow-energy", "not-spanning", wrong("theta", 1.1), "other rows"),
-    ("cross-term", "spanning", adam, "t · the cross term"),
-    ("cross-term", "two-points", adam, "away from 0"),
-    ("cross-term", "narrow", too_large_a_step, "Σ"),
-    ("residual-bounded", "not-spanning", tilted_w_hat, "‖r‖"),
+    ("flow-energy", "spanning", tilted_w_hat, "‖r‖²"),
+    ("flow-energy", "two-points", shifted_w_tilde, "‖r‖²"),
+    ("cross-term", "spanning", adam, "cross term"),
+    ("cross-term", "spanning", step_off_by_a_thousandth, "cross term"),
+    ("cross-term", "two-points", shifted_w_tilde, "cross term"),
+    ("residual-bounded", "not-spanning", tilted_w_hat, "‖w − ŵ log t‖"),
     ("residual-vanishes", "spanning", shifted_w_tilde, "‖r‖/‖ŵ‖"),
-    ("residual-vanishes", "spanning", second_start_stuck, "another start"),
+    ("residual-vanishes", "spanning", displaced_flow, "another start"),
     ("residual-vanishes", "spanning", wrong("kappa", 1.05), "exponent"),
-    ("iterated-logs", "two-levels", dropped_level, "remains"),
-    ("iterated-logs", "three-levels", dropped_level, "remains"),
+    ("iterated-logs", "two-levels", dropped_level, "outside"),
+    ("iterated-logs", "three-levels", dropped_level, "outside"),
     ("iterated-logs", "two-levels", longer_last_level(1.01), "level 2"),
     ("iterated-logs", "three-levels", longer_last_level(1.3), "level 3"),
     ("direction-expansion", "spanning", shifted_w_tilde, "remainder"),
@@ -117,7 +128,7 @@ CONTROLS = [
     ("degenerate-rates", "two-levels", wrong("margin_constant"), "margin"),
     ("degenerate-rates", "two-levels", wrong("loss_constant"), "L"),
     ("tight-one-point", "one-point", another_frozen_coordinate, "margin"),
-    ("tight-two-points", "two-points", adam, "margin"),
+    ("tight-two-points", "two-points", displaced_run, "margin"),
     ("validation-loss", "spanning", tilted_w_hat, "validation"),
     ("multiclass", "softmax", tilted_w_hat, "W / log t"),
     ("multiclass", "softmax", tilted_w_hat, "lead"),
@@ -138,11 +149,30 @@ def test_every_claim_has_a_control():
 
 
 @pytest.mark.parametrize(
-    ("rows", "words"),
+    "mutation",
     [
-        ([[1, 2], [1, -1], [1, 0.5]], "per dimension"),
-        ([[1, 0], [1, 1]], "α = 0"),
+        wrong("w_tilde", 1.001),
+        step_off_by_a_thousandth,
+        far_iterates_off_by_a_millionth,
+        far_iterates_longer_by_a_millionth,
+        wrong("kappa", 1.2),
+        wrong("kappa", 0.8),
     ],
+)
+@pytest.mark.parametrize("dataset", ["one-point", "two-points"])
+def test_a_slight_error_fails_on_the_datasets_of_the_default_build(dataset, mutation):
+    assert with_status(verdicts(mutation(evidence(dataset))), "FAILED")
+
+
+def test_a_stalled_run_fails_with_a_loss_that_has_no_tail():
+    e = measured([[1, 2], [1, -1]], loss="polynomial", log10_t=6)
+    assert judge("margins-diverge", e, "")[0].passed is True
+    stalled = descended_by(e, step_scale=1e-3, log10_t=6)
+    assert judge("margins-diverge", stalled, "")[0].passed is False
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"), [([[1, 2], [1, -1], [1, 0.5]], "rank"), ([[1, 0], [1, 1]], "α > 0")]
 )
 def test_one_special_dataset_among_random_ones_fails_genericity(rows, words):
     datasets = list(random_datasets(20, seed=1))

@@ -6,41 +6,21 @@ from dataclasses import replace
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from scipy.integrate import solve_ivp
 
-from implicit_bias.descent.descend import descend
-from implicit_bias.measure import stacks
 from implicit_bias.measure.claims.check import Check, verdict
-from implicit_bias.measure.claims.record import Claim, read_claims, write_claims
-from implicit_bias.measure.claims.step_terms import summarise
+from implicit_bias.measure.claims.record import Claim, never_decided, read_claims, write_claims
 from implicit_bias.measure.claims.table import markdown
 from implicit_bias.measure.claims.verdicts import judge
-from implicit_bias.problem.fold import fold
+from implicit_bias.theory.residual import gronwall_bound, linear_response
 from tests.claims.cases import evidence
 
 
-def iterates(e, count):
-    run = descend(e.problem.X, log10_t=np.log10(np.arange(1, count + 1)), exact=True)
-    return np.vstack([e.traces.w0, run.w])
-
-
-@given(st.integers(0, 10**6), st.integers(2, 5))
-def test_stacked_maps_equal_the_problems_own(seed, classes):
-    rng = np.random.default_rng(seed)
-    problem = fold(rng.standard_normal((7, 3)), rng.permutation(7) % classes)
-    w, a = rng.standard_normal((4, *problem.weight_shape)), rng.random((4, 7, problem.rivals))
-    margins = [problem.margins(each).ravel() for each in w]
-    combined = [problem.combine(each).ravel() for each in a]
-    np.testing.assert_allclose(stacks.margins(problem, w.reshape(4, -1)), margins, atol=1e-13)
-    np.testing.assert_allclose(stacks.combine(problem, a.reshape(4, -1)), combined, atol=1e-13)
-
-
-def test_step_terms_match_forty_digits():
-    e = evidence("two-points")
-    steps, matrix = e.traces.steps, mpmath.matrix
+def test_the_first_steps_match_forty_digits():
+    e, matrix = evidence("two-points"), mpmath.matrix
+    (drops,), (crosses,) = (judge(id, e, "")[1] for id in ("descent", "cross-term"))
     with mpmath.workdps(40):
-        X, w, step = matrix(e.problem.X.tolist()), matrix([0, 0]), mpmath.mpf(e.rate)
+        X, w, step = matrix(e.objective.X.tolist()), matrix([0, 0]), mpmath.mpf(e.step)
 
         def loss(w):
             return sum(mpmath.log1p(mpmath.exp(-u)) for u in X * w)
@@ -48,35 +28,45 @@ def test_step_terms_match_forty_digits():
         def r(w, t):
             return w - matrix([mpmath.log(t), 0]) - matrix(e.w_tilde.tolist())
 
-        for t in range(10):  # Each of these steps is a group of its own.
+        for t in range(10):
             descent = X.T * matrix([1 / (1 + mpmath.exp(u)) for u in X * w])
             after = w + step * descent
             drop = (loss(w) - loss(after)) / (step * mpmath.norm(descent) ** 2)
-            assert abs(steps["drop"][t] - drop) <= steps["drop_noise"][t] < 1e-12
+            assert abs(drops.measured[t] - drop) <= drops.tolerance[t] < 1e-12
             if t:
                 cross = t * ((r(after, t + 1) - r(w, t)).T * r(w, t))[0]
-                assert abs(steps["cross"][t] - cross) <= steps["cross_noise"][t] < 1e-12
+                assert abs(crosses.measured[t - 1] - cross) <= crosses.tolerance[t - 1] < 1e-12
             w = after
 
 
-@pytest.mark.parametrize("t", [1, 777, 4998])
-def test_one_bad_step_among_thousands_is_found(t):
+@pytest.mark.parametrize("id", ["descent", "cross-term"])
+@pytest.mark.parametrize("t", [1, 777, 1999])
+def test_one_bad_step_among_thousands_is_found(id, t):
     e = evidence("two-points")
-    w = iterates(e, 5000)
+    w = e.steps.w.copy()
     w[t + 1] = w[t]
-    steps = summarise(e.problem, e.loss, e.prediction, e.rate, w)
-    assert (
-        judge("descent", replace(e, traces=replace(e.traces, steps=steps)), "")[0].passed is False
-    )
+    assert judge(id, replace(e, steps=replace(e.steps, w=w)), "")[0].passed is False
 
 
-def test_the_quadrature_of_late_gradients_brackets_the_exact_sum():
-    e = evidence("spanning")
-    exact = summarise(e.problem, e.loss, e.prediction, e.rate, iterates(e, 10**5))
+def test_the_sum_of_squared_gradients_matches_a_plain_loop():
+    e, w, total = evidence("spanning"), np.zeros(2), 0
+    for _ in range(10**4):  # Five times the steps that the claim sums one by one.
+        descent = 1 / (1 + np.exp(e.objective.X @ w)) @ e.objective.X
+        w, total = w + e.step * descent, total + descent @ descent
     (check,) = judge("summable-gradients", e, "")[1]
-    at = np.abs(check.s - np.log(1e5)).argmin()
-    late = check.measured[at] - e.traces.steps["gradient_squares"][-1]
-    assert abs(check.measured[at] - exact["gradient_squares"][-1]) <= check.tolerance[at] < late / 2
+    assert check.measured[np.abs(check.s - np.log(1e4)).argmin()] == pytest.approx(total, rel=1e-6)
+
+
+def test_the_linear_response_and_its_bound_match_an_integrator():
+    rates, exponents = np.array([0.5, 2.0]), np.array([0.5, 0.1])
+    for rate, row in zip(rates, linear_response(rates, exponents, 3.0), strict=True):
+        path = solve_ivp(
+            lambda s, c, k=rate: np.exp(-exponents * s) - k * c, (0, 3), [0, 0], rtol=1e-9
+        )
+        np.testing.assert_allclose(row, path.y[:, -1], rtol=1e-4)
+        forcing = np.exp(-0.1 * path.t[:-1])
+        bound = gronwall_bound(0, np.diff(path.t), np.full(len(forcing), rate), forcing)
+        assert (path.y[1] <= bound).all()
 
 
 @pytest.mark.parametrize(
@@ -84,15 +74,46 @@ def test_the_quadrature_of_late_gradients_brackets_the_exact_sum():
     [
         ([5, 1.01], [np.inf, 0.02], True),
         ([5, 1.01], [np.inf, 0.5], None),
-        ([5, 1.01], [np.nan, np.nan], None),
+        ([1, 1.01], [np.nan, 0.02], None),
         ([5, 1.01], [1, 0.02], False),
         ([1, np.nan], [0.02, 0.02], False),
     ],
 )
 def test_a_check_passes_only_within_a_fine_tolerance(measured, tolerance, passed):
-    check = Check("x", np.array([1.0, 2]), np.array(measured), "=", 1, np.array(tolerance))
+    halves = dict.fromkeys("ab", np.array(tolerance) / 2)
+    check = Check("x", np.array([1.0, 2]), np.array(measured), "=", 1, halves)
     right = Check("y", np.array([1.0]), 0.5, "<=", 1, 0)
-    assert verdict([right, check], id="a", dataset="b").passed is passed
+    assert verdict([right, check.where_decisive()], id="a", dataset="b").passed is passed
+
+
+@pytest.mark.parametrize(
+    ("measured", "relation", "predicted", "passed"),
+    [
+        (-147, "<=", 4e18, None),
+        (1e-9, "<=", 1, None),
+        (1e9, ">=", 1, None),
+        (0, "=", 0, None),
+        (0.2, "<=", 1, True),
+        (5, ">=", 1, True),
+    ],
+)
+def test_a_vacuous_comparison_decides_nothing(measured, relation, predicted, passed):
+    assert Check("x", np.ones(1), measured, relation, predicted, 0).passed is passed
+
+
+def test_a_claim_that_no_dataset_decides_is_named():
+    claims = [
+        Claim(id="a", dataset="x"),
+        Claim(id="a", dataset="y", passed=True),
+        Claim(id="b", dataset="x", applies=False),
+        Claim(id="b", dataset="y"),
+    ]
+    assert never_decided(claims) == ["b"]
+
+
+def test_a_record_without_a_source_opens(tmp_path):
+    (tmp_path / "claims.json").write_text('[{"id": "a", "dataset": "b", "passed": true}]')
+    assert read_claims(tmp_path / "claims.json") == [Claim(id="a", dataset="b", passed=True)]
 
 
 def test_records_are_strict_json(tmp_path):

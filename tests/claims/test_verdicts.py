@@ -1,6 +1,6 @@
 """A right run never fails a claim, and only a run that could have failed passes it."""
 
-from dataclasses import replace
+import re
 
 import numpy as np
 import pytest
@@ -8,20 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer, load_iris
 
-from implicit_bias.descent.descend import descend
-from implicit_bias.measure.claims import collect as collecting
-from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.traces import Traces, outside_theorem
-from implicit_bias.measure.claims.verdicts import CLAIMS, judge
-from implicit_bias.theory.predict import predict
-from tests.claims.cases import DATASETS, evidence, measured, verdicts
+from implicit_bias.descent.divergence import UnreachableError
+from implicit_bias.measure.claims import descents
+from implicit_bias.measure.claims.verdicts import CLAIMS, check_claims, judge
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from tests.claims.cases import DATASETS, evidence, measured, verdicts, with_status
 
 ROWS = DATASETS["spanning"][0]
-PLAIN_ONLY = {"descent", "summable-gradients", "cross-term", "residual-bounded"}
+OF_STEPS = {"descent", "summable-gradients", "cross-term"}
 
 
-def with_status(claims, status):
-    return {id for id, claim in claims.items() if claim.status == status}
+def checked(X, **settings):
+    descent = Descent.of(**settings)
+    outcomes = check_claims(Objective.of(X, loss=descent.loss), descent, None, dataset="test")
+    return {claim.id: claim for claim, _ in outcomes}
 
 
 @pytest.mark.parametrize("loss", ["logistic", "exponential"])
@@ -45,14 +46,14 @@ def test_measured_constants_match_closed_forms():
 def test_a_real_set_decides_all_that_applies():
     X, y = load_iris(return_X_y=True)
     claims = verdicts(measured(X[y < 2], y[y < 2]))
-    assert not with_status(claims, "FAILED") | with_status(claims, "undecided")
+    assert not with_status(claims, "FAILED", "undecided")
     assert claims["residual-vanishes"].reason == "the support does not span the data"
 
 
 def test_a_badly_scaled_real_set_that_its_support_spans_decides_them_too():
     X, y = load_breast_cancer(return_X_y=True)
     claims = verdicts(measured(np.column_stack([X, np.ones(len(X))]), y))
-    assert not with_status(claims, "FAILED") | with_status(claims, "undecided")
+    assert not with_status(claims, "FAILED", "undecided")
     assert claims["residual-vanishes"].passed
 
 
@@ -69,9 +70,9 @@ def test_a_short_horizon_decides_no_limit(log10_t):
 @pytest.mark.parametrize(
     ("settings", "exempt"),
     [
-        ({"optimizer": "momentum", "step_size": 0.01}, PLAIN_ONLY),
-        ({"step_size": 5.0}, PLAIN_ONLY),
-        ({"optimizer": "flow"}, PLAIN_ONLY - {"residual-bounded"}),
+        ({"optimizer": "momentum", "step_size": 0.01}, OF_STEPS),
+        ({"step_size": 5.0}, OF_STEPS),
+        ({"optimizer": "flow"}, OF_STEPS),
         ({"w0": [-40.0, 20.0]}, set()),
     ],
 )
@@ -82,40 +83,63 @@ def test_other_settings_keep_the_claims_that_cover_them(settings, exempt):
     assert exempt <= with_status(claims, "does not apply")
 
 
+def test_a_rate_whose_constant_is_zero_does_not_apply():
+    claims = checked([[1, 1], [1, -1]])
+    rates = {"rate-direction", "rate-angle", "rate-margin", "direction-expansion"}
+    assert all(not claims[id].applies and "zero" in claims[id].reason for id in rates)
+
+
 @pytest.mark.parametrize(
     "settings",
     [
-        {"optimizer": "adam"},
-        {"optimizer": "gd", "batch_size": 2},
-        {"optimizer": "gd", "schedule": {"name": "power"}},
+        {"optimizer": "sign"},
+        {"schedule": {"name": "power"}},
+        {"loss": "exponential", "w0": [-1e4, 0]},
     ],
 )
 def test_nothing_applies_outside_the_theorem(settings):
-    traces = Traces(outside_theorem(settings), settings={"loss": "logistic"})
-    claims = verdicts(replace(evidence("spanning"), traces=traces))
-    assert all(not claim.applies and claim.passed is None for claim in claims.values())
+    claims = checked(ROWS, **settings).values()
+    assert all(not claim.applies and claim.passed is None for claim in claims)
+
+
+def test_a_constant_schedule_keeps_the_claims():
+    passed = with_status(checked(ROWS, schedule={"name": "constant"}), "passed")
+    assert passed == with_status(checked(ROWS), "passed")
+
+
+def test_each_claim_cites_the_paper():
+    assert all(
+        re.match(r"(Lemma|Theorem|Corollary) \d", each.source) for each in checked(ROWS).values()
+    )
+    assert checked(ROWS)["rate-loss"].source == "Theorem 5, eq. 11"
 
 
 def test_a_loss_without_the_tail_keeps_the_first_step_of_the_proof():
-    prediction = predict(ROWS)
-    traces = collecting.collect(ROWS, None, prediction, log10_t=7, steps=100, loss="polynomial")
-    claims = verdicts(Evidence(evidence("spanning").problem, prediction, traces))
+    claims = checked(ROWS, loss="polynomial", log10_t=6)
     first_step = {"descent", "summable-gradients", "margins-diverge"}
     assert with_status(claims, "passed") == first_step | {"genericity"}
-    assert not with_status(claims, "FAILED") | with_status(claims, "undecided")
+    assert not with_status(claims, "FAILED", "undecided")
 
 
-def test_large_data_reuses_the_run_and_says_what_was_left_out(monkeypatch):
-    monkeypatch.setattr(collecting, "_SMALL", 0)
-    monkeypatch.setattr(collecting, "_STEP_WORK", 50 * 4 * (2 + collecting._MARGIN_WORK))
-    e = evidence("spanning")
-    run = descend(ROWS, log10_t=e.prediction.log10_horizon)
-    traces = collecting.collect(ROWS, None, e.prediction, run=run)
-    np.testing.assert_array_equal(traces.w, run.w)
-    claims = verdicts(replace(e, traces=traces))
-    assert "first 50 steps" in claims["descent"].reason
+def test_large_data_says_what_was_left_out(monkeypatch):
+    monkeypatch.setattr(descents, "_SMALL", 0)
+    monkeypatch.setattr(descents, "_STEP_WORK", 0)
+    claims = verdicts(measured(ROWS))
+    assert "first 48 steps" in claims["descent"].reason
     assert with_status(claims, "undecided") == {"flow-energy", "residual-vanishes"}
     assert "budget" in claims["flow-energy"].reason
+
+
+def test_a_further_descent_that_fails_leaves_the_other_claims(monkeypatch):
+    def refuse(*arguments):
+        raise UnreachableError("rounding")
+
+    passed = with_status(verdicts(evidence("spanning")), "passed")
+    monkeypatch.setattr(descents, "run_descent", refuse)
+    claims = verdicts(measured(ROWS))
+    missing = OF_STEPS | {"flow-energy", "residual-vanishes"}
+    assert with_status(claims, "passed") == passed - missing
+    assert all(claims[id].applies and claims[id].reason.endswith("rounding") for id in missing)
 
 
 @given(

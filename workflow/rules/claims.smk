@@ -1,4 +1,3 @@
-TRACES = ["data/traces/{dataset}/{loss}.npz", "data/traces/{dataset}/{loss}-prediction.npz"]
 CLAIM_GROUPS = {
     "loss": ["descent", "summable-gradients", "margins-diverge"],
     "limit": ["svm-limit", "log-scale", "offset"],
@@ -17,44 +16,18 @@ CLAIM_GROUPS = {
 }
 
 
-def losses_of(wildcards):
-    return CONFIG.claims.losses_for(CONFIG.descent_of(wildcards.dataset))
-
-
-def run_with_loss(wildcards):
-    if wildcards.loss == CONFIG.descent_of(wildcards.dataset).loss:
-        return RUN.format(dataset=wildcards.dataset)
-
-
-def traces_of(wildcards):
-    return [expand(TRACES, dataset=wildcards.dataset, loss=loss) for loss in losses_of(wildcards)]
-
-
-rule trace:
-    input:
-        job(
-            "trace",
-            settings=lambda w: CONFIG.claims.settings(CONFIG.descent_of(w.dataset), w.loss),
-            dataset=DATASET,
-            prediction=PREDICTION,
-            run=run_with_loss,
-        ),
-    output:
-        TRACES,
-    wildcard_constraints:
-        loss=r"\w+",
-    priority: 5
-    shell:
-        RUN_JOB
-
-
 rule check_claims:
     input:
         job(
             "check_claims",
-            settings=lambda w: {"name": w.dataset, "losses": losses_of(w)},
+            settings=lambda w: {
+                "name": w.dataset,
+                "descents": CONFIG.claims.descents(CONFIG.descent_of(w.dataset)),
+                "steps": CONFIG.claims.steps,
+            },
             dataset=DATASET,
-            traces=traces_of,
+            prediction=PREDICTION,
+            run=RUN,
         ),
     output:
         claims="data/claims/{dataset}.json",
@@ -68,11 +41,7 @@ rule check_genericity:
     input:
         job(
             "check_genericity",
-            settings={
-                "count": CONFIG.claims.random_datasets,
-                "seed": CONFIG.claims.seed,
-                "loss": "logistic",
-            },
+            settings={"count": CONFIG.claims.random_datasets, "seed": CONFIG.claims.seed},
         ),
     output:
         claims="data/claims/generic/random.json",

@@ -15,16 +15,8 @@ class Claims(Section):
     random_datasets: Annotated[Count, Field(le=10**5)]
     seed: Seed
 
-    def losses_for(self, descent: Descent) -> list[str]:
-        return list(dict.fromkeys([descent.loss, *self.losses]))
-
-    def settings(self, descent: Descent, loss: str) -> dict[str, Any]:
+    def descents(self, own: Descent) -> list[dict[str, Any]]:
         """A second loss takes its own safe step: the given one was chosen for another."""
-        if loss != descent.loss:
-            descent = descent.but(loss=loss, step_size=None, exact=False)
-        return descent.settings() | {
-            "steps": self.steps,
-            "theory": descent.for_theory().model_dump(
-                include={"loss", "optimizer", "step_size", "momentum", "batch_size", "w0"}
-            ),
-        }
+        others = [loss for loss in dict.fromkeys(self.losses) if loss != own.loss]
+        descents = [own, *(own.but(loss=loss, step_size=None, exact=False) for loss in others)]
+        return [descent.settings() for descent in descents]

@@ -1,4 +1,4 @@
-"""A measurement against a prediction over time, and the verdict that follows."""
+"""A measurement against a prediction over time, and the one rule that turns it into a verdict."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -7,7 +7,9 @@ import numpy as np
 
 from implicit_bias.measure.claims.record import Claim, Relation, excess
 
-RESOLUTION = 0.1  # A tolerance above this share of the prediction decides nothing.
+RESOLUTION = 0.1  # A check decides only if it could catch an error of this share.
+
+Terms = dict[str, Any]  # The parts of a tolerance by name, each a number or an array over time.
 
 
 class DoesNotApply(Exception):
@@ -15,14 +17,15 @@ class DoesNotApply(Exception):
 
 
 class Undecided(Exception):
-    """The claim applies, but the run cannot show whether it holds."""
+    """The claim applies, but a descent that it needs is missing."""
 
 
 @dataclass(frozen=True)
 class Check:
     """`measured` `relation` `predicted` within `tolerance`, at each s = log t.
 
-    The tolerance is infinite where the theory promises nothing yet.
+    The tolerance may be given as named terms, which are summed. It is infinite where the theory
+    promises nothing yet.
     """
 
     name: str
@@ -31,15 +34,18 @@ class Check:
     relation: Relation
     predicted: Any
     tolerance: Any
-    scale: Any = None  # What the tolerance must be small against; by default, the prediction.
+    scale: Any = None  # What an error is a share of; by default, the prediction.
     note: str = ""  # What the name leaves out about this dataset.
 
     def __post_init__(self) -> None:
-        scale = np.abs(self.predicted) if self.scale is None else self.scale
-        tolerance = np.where(np.isnan(self.tolerance), np.inf, self.tolerance)
-        given = {"measured": self.measured, "predicted": self.predicted}
-        for name, values in (given | {"tolerance": tolerance, "scale": scale}).items():
-            object.__setattr__(self, name, np.broadcast_to(values, self.s.shape).astype(float))
+        values = {
+            "measured": self.measured,
+            "predicted": self.predicted,
+            "tolerance": total(self.tolerance),
+            "scale": np.abs(self.predicted) if self.scale is None else self.scale,
+        }
+        for name, value in values.items():
+            object.__setattr__(self, name, np.broadcast_to(value, self.s.shape).astype(float))
 
     @property
     def excess(self) -> np.ndarray:
@@ -50,36 +56,42 @@ class Check:
         return np.isfinite(self.tolerance) & ~(self.excess <= self.tolerance)
 
     @property
-    def resolved(self) -> np.ndarray:
-        return (self.tolerance < RESOLUTION * self.scale) & np.isfinite(self.scale)
+    def decisive(self) -> np.ndarray:
+        """Where the tolerance is below a tenth of the scale, and a bound is not vacuous.
+
+        A bound is vacuous if it is more than ten times the measurement, or less than a tenth.
+        """
+        fine = (self.tolerance < RESOLUTION * self.scale) & np.isfinite(self.scale)
+        nearer = np.minimum(np.abs(self.measured), self.scale)
+        return fine & ((self.relation == "=") | (-RESOLUTION * self.excess <= nearer))
 
     @property
     def passed(self) -> bool | None:
-        """False if it fails at any time. True takes a time at which it could have failed."""
+        """False if it fails at any time, True if it is decisive at some, and otherwise None."""
         if self.violated.any():
             return False
-        return True if self.resolved.any() else None
+        return True if self.decisive.any() and not np.isnan(self.tolerance).any() else None
 
     @property
     def telling(self) -> int:
         """The index of the worst violation, of the nearest approach, or of the finest tolerance."""
+        among, score = np.ones(len(self.s), dtype=bool), -self.tolerance
         if self.violated.any():
-            among, score = self.violated, (self.excess - self.tolerance) / self.scale
-        elif self.relation != "=" and self.resolved.any():
-            among, score = self.resolved, self.excess / self.scale
-        else:
-            among, score = np.ones(len(self.s), dtype=bool), -self.tolerance / self.scale
+            among, score = self.violated, self.excess - self.tolerance
+        elif self.relation != "=" and self.decisive.any():
+            among, score = self.decisive, self.excess
         latest_first = np.flatnonzero(among)[::-1]
-        return int(latest_first[np.nan_to_num(score[latest_first], nan=-np.inf).argmax()])
+        shares = np.nan_to_num((score / self.scale)[latest_first], nan=-np.inf)
+        return int(latest_first[shares.argmax()])
 
     def where(self, chosen: np.ndarray) -> Self:
-        """Only these times, and any at which the check fails."""
-        kept = chosen | self.violated
+        """Only these times, if there are any, and those at which the check does not hold."""
+        kept = chosen | self.violated | np.isnan(self.tolerance) | ~chosen.any()
         names = ("s", "measured", "predicted", "tolerance", "scale")
         return replace(self, **{name: getattr(self, name)[kept] for name in names})
 
-    def where_resolved(self) -> Self:
-        return self.where(self.resolved) if self.resolved.any() else self
+    def where_decisive(self) -> Self:
+        return self.where(self.decisive)
 
 
 def verdict(checks: list[Check], **names: Any) -> Claim:
@@ -89,9 +101,7 @@ def verdict(checks: list[Check], **names: Any) -> Claim:
     if len(check.s) > 1 and names["id"] != "genericity":
         reason += f" (shown at t = 10^{check.s[at] / np.log(10):.6g})"
     if check.passed is None:
-        reason += (
-            f": by the horizon, the error term is not yet below {RESOLUTION:.0%} of the prediction"
-        )
+        reason += f": this run could not show an error of {RESOLUTION:.0%}"
     elif check.passed and len(checks) > 1:
         reason += "; also " + "; ".join(each.name for each in checks[1:])
     return Claim(
@@ -105,6 +115,13 @@ def verdict(checks: list[Check], **names: Any) -> Claim:
     )
 
 
-def reach(limit: Any, *ends: np.ndarray) -> np.ndarray:
-    """The tolerance that goes with knowing that a quantity lies between these ends."""
-    return np.max([np.abs(end - limit) for end in ends], axis=0)
+def total(terms: Any) -> Any:
+    return sum(terms.values()) if isinstance(terms, dict) else terms
+
+
+def times(factor: Any, terms: Terms) -> Terms:
+    """Each term times a factor. What is not bounded yet stays so, even times zero."""
+    return {
+        name: np.where(np.isinf(factor) | np.isinf(term), np.inf, factor * term)
+        for name, term in terms.items()
+    }

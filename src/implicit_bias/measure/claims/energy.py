@@ -1,117 +1,108 @@
-"""The energy argument: ‖r‖² can grow only by summable amounts."""
+"""The energy argument: ‖r‖² can grow only by summable amounts, where r = w − ŵ log t − w̃.
 
-from dataclasses import replace
-from typing import Any
+With z = x·r and the gradient weights a, the energy ½‖r‖² changes per unit of log t by two sums:
+
+    Σ_S α (e^(−z) − 1) z    over the support. No term is positive, and one is −C if |z| ≥ ε.
+    Σ a z                   over the other rows. As z e^(−z) ≤ 1/e, it is at most C t^(1−θ).
+
+Those constants are often many powers of ten from the truth, so we compare with the sums themselves.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from implicit_bias.measure.claims import bounds
-from implicit_bias.measure.claims.check import Check, Undecided
-from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.loss import after_steps, steps_checked, summed_squares
-from implicit_bias.measure.claims.step_terms import Terms, residual_terms
-from implicit_bias.measure.claims.traces import FLOW_STRIDE
-from implicit_bias.measure.stacks import EPS, lengths
+from implicit_bias.measure.claims.check import RESOLUTION, Check
+from implicit_bias.measure.claims.descents import STRIDE
+from implicit_bias.measure.claims.evidence import Evidence, needed
+from implicit_bias.measure.claims.expansion import remaining
+from implicit_bias.measure.claims.iterates import ROUNDING, Iterates
+from implicit_bias.measure.claims.loss import steps_checked
+from implicit_bias.measure.quantities import norm
+from implicit_bias.theory.residual import row_weights
 
-_SIMPSON, _TRAPEZOID = np.array([1, 4, 1]) / 6, np.array([1, 2, 1]) / 4
-_GROWTH = 0.1  # r's bound starts once it can grow by no more than this share of ‖ŵ‖.
+
+class _Change(NamedTuple):
+    two_sums: np.ndarray
+    tail: np.ndarray  # What the loss's own slope, in place of e^(−u), adds to them.
+    error: np.ndarray  # Their numerical error.
 
 
 def flow_energy(e: Evidence) -> list[Check]:
-    e.assume_one_level()
-    if e.traces.flow is None:
-        raise Undecided("a gradient flow on data of this size is past the budget of work")
-    settings = e.traces.settings | {"optimizer": "flow", "momentum": 0, "step_size": e.rate}
-    traces = replace(e.traces, log10_t=e.traces.flow_log10_t, w=e.traces.flow, settings=settings)
-    e = replace(e, traces=traces)
-    z, on = e.margins_of(e.r), e.on_margin
+    """Theorem 9, eqs. 20 to 24: along the exponential loss's flow, ½ d‖r‖²/d log t is the two sums.
 
-    # t times each sum, averaged over each three times, against the change of ‖r‖²/2 across them.
-    per_t = 1 / (1 + FLOW_STRIDE * np.array([-1, 0, 1]))
-    support = ((e.weights - e.alpha) * z)[:, on].sum(axis=1).reshape(-1, 3) * per_t
-    rest = (e.weights * z)[:, ~on].sum(axis=1).reshape(-1, 3) * per_t
-    before, after, s = e.r[0::3], e.r[2::3], e.s[1::3]
-    slope = np.einsum("td,td->t", after - before, after + before) / (4 * FLOW_STRIDE)
-    sums = support + rest
-    w_error = (2 * e.traces.error + e.rounding) * e.reached
-    z_error = np.outer(w_error, np.minimum(e.row_lengths, e.alpha**-0.5))
-    sum_error = ((e.weights + e.alpha) * (1 + np.abs(z)) * z_error).sum(axis=1)
-    error = (
-        np.abs(sums @ (_SIMPSON - _TRAPEZOID))
-        + FLOW_STRIDE * np.ptp(sums, axis=1)
-        + (sum_error + w_error * (lengths(e.r) + w_error) / FLOW_STRIDE)[2::3]
-    )
-    # The proof's sum has e^(−u) for the slope. What the loss's tail adds to it is taken out.
-    own = ((e.alpha * np.expm1(-z) * z)[:, on].sum(axis=1).reshape(-1, 3) * per_t) @ _SIMPSON
-    total = sums @ _SIMPSON
-    noisy = error + e.rounding * np.abs(own)
-    checks = [
-        Check("½ d‖r‖²/dt over the two sums", s, slope / total, "=", 1, error / np.abs(total)),
-        Check("the support's sum", s, slope - (total - own), "<=", 0, noisy, np.abs(own)),
-    ]
-    if not on.all():
-        shares = np.exp(e.log_weights[:, ~on] - bounds.log_rest_bound(e, e.s)[:, None])
-        ratio = (shares * z[:, ~on]).sum(axis=1)
-        noise = e.rounding * (1 + np.abs(e.u).max(axis=1))
-        checks.append(Check("the other rows' sum over its bound", e.s, ratio, "<=", 1, noise))
-    return [check.where_resolved() for check in checks]
+    The derivative is a central difference, which equals the sums somewhere between its two ends.
+    """
+    e.assume_one_level()
+    flow = needed(e.flow)
+    before, middle, after = (flow.at(slice(place, None, 4)) for place in range(3))
+    changes = [_change(each) for each in (before, middle, after)]
+    measured = np.vecdot(after.r - before.r, after.r + before.r) / (4 * STRIDE)
+    w_error = _w_error(middle)
+    tolerance = {
+        "differences": np.ptp([change.two_sums for change in changes], axis=0),
+        "numerical error": changes[1].error + w_error * (norm(middle.r) + w_error) / STRIDE,
+    }
+    check = Check("½ d‖r‖²/d log t", middle.s, measured, "=", changes[1].two_sums, tolerance)
+    return [check.where_decisive()]
 
 
 def cross_term(e: Evidence) -> list[Check]:
+    """Lemma 11: t times the cross term (r(t+1) − r(t))·r(t) is the two sums, and two small terms.
+
+    Both are summable. One comes from the loss's tail. The other is there because ŵ log t grows by
+    about ŵ/(2t²) less than ŵ/t in a step.
+    """
     e.assume_one_level()
-    e.assume_safe_descent(steps=True)
-    steps: Any = e.traces.steps
-    saved, later = _at_saved_points(e), after_steps(e)
-    s = np.concatenate([np.log(steps["first"][1:]), e.s[later]])
-
-    def joined(name: str) -> np.ndarray:
-        return np.concatenate([steps[name][1:], saved[name][later]])
-
-    support = bounds.support_bound(e, s)
-    rest = np.exp(bounds.log_rest_bound(e, s)) * (1 + e.rounding * (1 + s))
-    name, note = "t · the cross term", steps_checked(e)
-    bound, noise = support + rest, joined("cross_noise")
-    anywhere = Check(name, s, joined("cross"), "<=", bound, noise, note=note)
-
-    pull, slack = joined("pull"), 9 * support + rest
-    measured = joined("pulled_cross") - pull
-    name = "t · the cross term, while r is away from 0"
-    away = Check(name, s, measured, "<=", slack - pull, joined("pulled_noise"))
-    away = away.where((pull > 2 * slack) & away.resolved)
-
-    # ‖Δr‖ ≤ η‖∇L‖ + ‖ŵ‖ log(1 + 1/t), and Σ log²(1 + 1/t) < 1.
-    limit = (np.sqrt(e.rate * e.first_loss / bounds.guaranteed_share(e)) + e.length) ** 2
-    times, total, error = summed_squares(e, "increment_squares", saved["speed"])
-    squares = Check("Σ‖r(t+1) − r(t)‖²", times, total, "<=", limit, error)
-    if not away.s.size:
-        note += "; r is near 0 before the summable terms are small, so the bound −C′ never binds"
-        return [replace(anywhere, note=note).where_resolved(), squares]
-    return [anywhere.where_resolved(), squares, away]
+    steps, _ = e.single_steps()
+    now, t = steps.at(slice(1, -1)), np.arange(1, len(steps.s) - 1)
+    r, change = now.r, _change(now)
+    increment = np.diff(steps.w[1:], axis=0) - np.outer(np.log1p(1 / t), e.w_hat)
+    finite_step = (1 - t * np.log1p(1 / t)) * (r @ e.w_hat)
+    measured, predicted = t * np.vecdot(increment, r), change.two_sums + change.tail + finite_step
+    tolerance = {"the sums": change.error, "the increment": t * _w_error(now) * norm(r)}
+    note = steps_checked(steps)
+    check = Check("t · the cross term", now.s, measured, "=", predicted, tolerance, note=note)
+    return [check.where_decisive()]
 
 
 def residual_bounded(e: Evidence) -> list[Check]:
+    """Theorem 9: ρ = w − ŵ log t stays bounded.
+
+    The support only shortens r, so ‖ρ(t)‖ ≤ ‖w̃‖ + ‖r(t₀)‖ + the integral of the forcing after t₀.
+    We take the first t₀ at which that integral is below a tenth of ‖ŵ‖. The run must last twice as
+    long in log t, so that a ρ which grows has the time to show it.
+    """
     e.assume_one_level()
-    e.assume_safe_descent()
-    # What ‖r‖² can still gain after each time: twice the cross terms, and the squared increments.
-    gain = 2 * (
-        np.exp(bounds.log_rest_bound(e, e.s, summed=True)) + 2 * bounds.support_bound(e, e.s)
-    )
-    if not e.is_flow:
-        loss = np.exp(bounds.log_loss_bound(e, e.s))
-        gain += 2 * e.rate * loss / bounds.guaranteed_share(e) + 4 * e.length**2 * np.exp(-e.s)
-    ready = (gain <= (_GROWTH * e.length) ** 2) & (e.s >= bounds.SETTLED) & (e.s <= e.s[-1] / 2)
-    if not ready.any():
-        raise Undecided("the horizon is too short: halfway there, the proof still lets ‖r‖ grow")
-    start, size = ready.argmax(), lengths(e.r)
-    noise = 2 * (2 * e.traces.error + e.rounding) * e.reached
-    bound = np.sqrt(size[start] ** 2 + gain[start])
-    tolerance = np.where(e.s > e.s[start], noise, np.inf)
-    note = f"against the bound that holds from t = 10^{e.s[start] / np.log(10):.3g} on"
-    check = Check("‖r‖", e.s, size, "<=", bound, tolerance, note=note)
-    return [check.where(e.s >= e.s[start])]
+    growth = remaining(e.s, e.expansion.forcing(e))
+    ready = e.expansion.settled & (growth <= RESOLUTION * e.length) & (e.s <= e.s[-1] / 2)
+    first, r = ready.argmax(), e.r
+    bound = np.linalg.norm(e.w_tilde) + np.linalg.norm(r[first]) + growth[first]
+    after = ready.any() & (e.s > e.s[first])
+    tolerance = {"numerical error": np.where(after, 2 * e.expansion.numerical_error, np.inf)}
+    return [Check("‖w − ŵ log t‖", e.s, norm(r + e.w_tilde), "<=", bound, tolerance).where(after)]
 
 
-def _at_saved_points(e: Evidence) -> Terms:
-    """The increment comes from the update rule, since it is lost in the rounding of w."""
-    noise = 8 * EPS * e.weights @ e.row_lengths
-    return residual_terms(e.problem, e.prediction, e.s, e.w, e.velocity, noise)
+def _change(run: Iterates) -> _Change:
+    support = run.support
+    alpha, log_steps = run.alpha[support], np.log(run.step * row_weights(run.objective)[support])
+
+    def measure(s: np.ndarray, w: np.ndarray, r: np.ndarray) -> list[np.ndarray]:
+        u, z = run.margins_of(w), run.margins_of(r)
+        a, own = run.weights(s, u), z[:, support]
+        two_sums = (np.expm1(-own) * own) @ alpha + (a * z) @ ~support
+        # Without its tail, the loss would give the support these weights.
+        pure = np.exp(log_steps + s[:, None] - u[:, support])
+        tail = np.vecdot(a[:, support] - pure, own)
+        a[:, support] += pure  # An error in w changes each of these terms in proportion.
+        return [two_sums, tail, (a * (1 + np.abs(z))) @ run.row_lengths]
+
+    two_sums, tail, sensitivity = run.in_blocks(measure, run.s, run.w, run.r)
+    # Σ αx equals ŵ only to the rounding of its terms.
+    dual_error = (ROUNDING + run.prediction.kkt_residual) * alpha @ run.row_lengths[support]
+    error = _w_error(run) * (sensitivity + run.length) + dual_error * run.size
+    return _Change(two_sums, tail, error)
+
+
+def _w_error(run: Iterates) -> np.ndarray:
+    return (2 * run.error + ROUNDING + run.prediction.kkt_residual) * run.size

@@ -1,150 +1,159 @@
-"""How far a run may still be from the predicted path: the error term behind every limit.
+"""How far a run may still be from the path that the theory predicts for it.
 
-The residual is measured halfway, on each level's own clock, and the theory says how much of it
-can be left now. A run that keeps more than that at its end contradicts the prediction. It gets no
-allowance for being slow, only its numerical error.
+Every limit's tolerance starts here. The path is ŵ log t + w̃, plus the further levels of degenerate
+data. `theory.residual` states the equation of the residual r within each level's span. With
+z = x·r, the support's term in ½ d‖r‖²/dσ is −Σ β z (1 − e^(−z)) ≤ −Σ β z²/(1 + |z|), so
+
+    d‖r‖/dσ ≤ −λ‖r‖/(1 + max|z|) + ‖f‖.
+
+We integrate this from one early iterate on, with z and the forcing f as the run has them. The
+bound tends to zero whatever w̃ is, so a wrong prediction ends up outside it.
 """
-
-from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.level import Level, Shares
-from implicit_bias.measure.stacks import lengths
+from implicit_bias.measure.claims.check import Terms
+from implicit_bias.measure.claims.iterates import Iterates
+from implicit_bias.measure.quantities import norm
+from implicit_bias.theory.residual import Level, gronwall_bound, levels_of, row_weights
 
-_CALM = 0.05  # k η' L max‖x‖² below this makes the steps follow their differential equation.
-_MEMORY = 100  # In units of the lag k: the steps that it takes to forget an earlier velocity.
-
-
-class Part(NamedTuple):
-    """A part of the residual, over time."""
-
-    size: np.ndarray
-    allowed: np.ndarray  # By the theory.
-    noise: np.ndarray
-
-    @property
-    def error(self) -> np.ndarray:
-        return self.allowed + self.noise
+_SMOOTH = 0.05  # The share of a step that the flow's equation may leave out where we start.
+_MEMORY = 100  # Momentum forgets an earlier velocity within this many times k steps.
+_UNKNOWN_LAG = 1e12  # Stands for k where it is not known, and so waits twelve decades longer.
 
 
 class Expansion:
-    """w = `path` + a residual, which has a part in each level's span and a drift outside them.
+    """w = `path` + a residual within each level's span + a drift outside all those spans.
 
-    Outside those spans the theory predicts no value, only that w comes to rest. So there the path
-    takes the value that the run had halfway.
+    Outside them the theory predicts no value, only that w comes to rest. There the path takes the
+    value that the run has once nothing moves it any more, or else at half of its last log t.
     """
 
-    def __init__(self, e: Evidence) -> None:
-        e.assume_tail()
-        self._e, self.levels = e, [Level.first(e)]
-        while (level := Level.following(e, self.levels)) and self._starts(level.clock)[-1] >= 0:
+    def __init__(self, run: Iterates) -> None:
+        self.tail, self.step_share, settled = _departures_from_the_flow(run)
+        self.levels: list[Level] = []
+        self.time_scales: list[np.ndarray] = []  # σ₁ = log t, σ₂ = log log t, …
+        sigma = run.s
+        for level in levels_of(run.objective, run.prediction):
+            if self.levels and not (settled & (sigma >= 1))[:-1].any():
+                break  # The run ends before this level has begun.
             self.levels.append(level)
-        self.predicted = np.sum([level.path for level in self.levels], axis=0)
+            self.time_scales.append(sigma)
+            sigma = np.log(np.maximum(sigma, 1))
+        directions = np.array([level.direction for level in self.levels])
+        offset = sum(level.offset for level in self.levels)
+        self.path = np.transpose(self.time_scales) @ directions + offset
 
-        rest = e.w - self.predicted
-        parts, log_factors = [], e.tail
-        log_clock = np.zeros(len(e.s))  # Of ds/dσₘ.
-        for number, level in enumerate(self.levels, 1):
-            coordinates = rest @ level.basis.T
-            rest = rest - coordinates @ level.basis
-            noise = (2 * e.traces.error + e.rounding / min(level.stiffness, 1) ** 0.5) * e.reached
-            forcing = self._forcing(number, log_factors) * np.exp(log_clock)
-            size = lengths(coordinates)
-            allowed = level.contracted(size + noise, _between(forcing), self._starts(level.clock))
-            parts.append(Part(size, allowed, noise))
-            if level is not self.levels[-1]:
-                log_factors = log_factors + np.abs(e.margins_of(coordinates @ level.basis))
-                log_clock = log_clock + np.log(level.clock)
-        self.outside = rest
-        parts.append(self._drift(rest, noise=np.max([part.noise for part in parts], axis=0)))
+        # Twice the run's own estimate. Rounding moves a mode by more, the softer it is.
+        softest = min(1, *(level.stiffness for level in self.levels))
+        self.numerical_error = (2 * run.error + run.rounding / np.sqrt(softest)) * run.size
 
-        kept = np.all([~(part.size > part.error) for part in parts], axis=0)
-        self.explained = bool(kept[-1])
-        self.path = self.predicted + rest[self._starts(e.s)] * self.explained
-        if not self.explained:
-            parts = [part._replace(allowed=np.zeros(len(kept))) for part in parts]
-            kept = e.s == e.s[-1]
-        parts = [part._replace(allowed=np.where(kept, part.allowed, np.inf)) for part in parts]
-        *self.parts, self.drift = parts
+        self.bounds: list[np.ndarray] = []  # On ‖r‖ within each level's span.
+        residual = run.w - self.path
+        self.outside = residual.copy()
+        for m, level in enumerate(self.levels):
+            within = residual @ level.basis.T @ level.basis
+            earlier = _largest_margin(run, level, residual - self.outside) if m else 0.0
+            self.bounds.append(self._bound(run, m, within, earlier, settled))
+            self.outside -= within
 
-    @cached_property
-    def error(self) -> np.ndarray:
+        self.drift = np.zeros(len(run.s))  # A bound on the way between now and that rest.
+        if not run.prediction.spans_data:
+            way = remaining(run.s, _force_beyond(run, len(self.levels)))
+            rest = np.argmax((settled & (way <= self.numerical_error)) | (run.s >= run.s[-1] / 2))
+            self.drift = np.where(settled & settled[rest], np.maximum(way, way[rest]), np.inf)
+            self.path += self.outside[rest]
+        self.offset = norm(self.path - np.outer(run.s, run.w_hat))  # ‖ρ‖ on the path.
+
+        # The support's margins feel the first level alone. A numerical error δ is damped in stiff
+        # directions, as Σ α (x·δ)² ≤ ‖δ‖², so a row with a large α feels less of it.
+        lengths, alpha = run.row_lengths[run.support], run.alpha[run.support]
+        self.margin_error: Terms = {
+            "residual": lengths.max() * self.bounds[0],
+            "numerical error": np.minimum(lengths, alpha**-0.5).max() * self.numerical_error,
+        }
+        # The smallest margin that a row off the support can have.
+        self.lowest_other = np.full(len(run.s), np.inf)
+        if (others := ~run.support).any():
+            on_path = run.in_blocks(lambda w: run.margins_of(w)[:, others].min(axis=1), self.path)
+            self.lowest_other = on_path - run.row_lengths.max() * (sum(self.bounds) + self.drift)
+        self.settled = settled
+
+    @property
+    def error(self) -> Terms:
         """A bound on ‖w − path‖."""
-        return sum(part.error for part in self.parts) + self.drift.error
+        noise = (len(self.levels) + 2) * self.numerical_error  # The drift has two ends.
+        return {"residual": sum(self.bounds), "drift": self.drift, "numerical error": noise}
 
-    @cached_property
-    def margins(self) -> np.ndarray:
-        return self._e.margins_of(self.path)
+    @property
+    def span_error(self) -> Terms:
+        """A bound on ‖w − path‖ within the support's span."""
+        return {"residual": self.bounds[0], "numerical error": 2 * self.numerical_error}
 
-    @cached_property
-    def margin_error(self) -> np.ndarray:
-        return self.error_along(self.shares, np.arange(len(self._e.s)))
+    def forcing(self, run: Iterates, m: int = 0, earlier: np.ndarray | float = 0.0) -> np.ndarray:
+        """‖f‖ for the level with index m, per unit of log t.
 
-    @cached_property
-    def shares(self) -> Shares:
-        shares = self.levels[0].shares(self._e.problem)
-        shares.outside[self.levels[0].members] = 0
-        return shares
+        The loss's tail, and the `earlier` levels' residual, change the level's own weights by a
+        factor. The later rows push freely, and a finite step bends the whole gradient.
+        """
+        longest = run.row_lengths[self.levels[m].members].max()
+        own = run.sums.level_weights[m] * longest * np.expm1(self.tail + earlier)
+        return own + _force_beyond(run, m + 1) + self.step_share * _force_beyond(run, 0)
 
-    def error_along(self, shares: Shares, times: np.ndarray) -> np.ndarray:
-        """Per row, a bound on |x·(w − path)|. A numerical error is damped in stiff directions."""
-        first, *others = *self.parts, self.drift
-        beyond = np.sum([part.error[times] for part in others], axis=0)
-        error = np.outer(first.allowed[times], shares.inside)
-        error += np.outer(first.noise[times], shares.soft)
-        error += np.where(shares.outside > 0, np.outer(beyond, shares.outside), 0)
-        return np.nan_to_num(error, nan=np.inf, posinf=np.inf)
-
-    @cached_property
-    def weight_range(self) -> tuple[np.ndarray, np.ndarray]:
-        """Per row, the least and the most that t η' (−ℓ') can be."""
-        e = self._e
-        middle, error = np.log(e.rate) + e.s[:, None] - self.margins, self.margin_error + e.tail
-        return np.exp(middle - error), np.exp(middle + error)
-
-    def _starts(self, clock: np.ndarray) -> np.ndarray:
-        """For each saved time the last one at most halfway there, or −1 if that is too early."""
-        e = self._e
-        starts = np.searchsorted(clock, clock / 2, side="right") - 1
-        curvature = e.lag * e.rate * np.exp(e.log_loss) * e.row_lengths.max() ** 2
-        restless = np.flatnonzero(~(curvature <= _CALM))
-        calm = np.append(e.s, np.inf)[restless.max(initial=-1) + 1]
-        earliest = np.log(2) + max(calm, np.log(max(_MEMORY * e.lag, 1)))
-        return np.where((e.s[starts] >= earliest) & (clock[starts] > 0), starts, -1)
-
-    def _forcing(self, number: int, log_factors: np.ndarray) -> np.ndarray:
-        """What the level's equation leaves out of dw/ds: other rows, tails and the finite step."""
-        e, level = self._e, self.levels[number - 1]
-        own = e.weights[:, level.members] * np.expm1(log_factors[:, level.members])
-        curvature = e.rate * np.exp(e.log_loss) * e.row_lengths.max() ** 2
-        stepping = 2 * e.lag * curvature * lengths(e.velocity)
-        return self._push_beyond(number) + own @ lengths(level.rows) + stepping
-
-    def _push_beyond(self, number: int) -> np.ndarray:
-        """Σ a‖x‖ over the rows that the prediction puts in a later level, or off some margin."""
-        e = self._e
-        levels = e.prediction.levels.reshape(len(e.prediction.levels), -1)
-        fading = ~e.on_margin | (e.margins_of(levels) > 1 + 1e-9)[1:].any(axis=0)
-        later = (e.row_levels > number) & (e.row_levels <= len(levels))
-        chosen = later | (fading & (e.row_levels == 0))
-        return e.weights[:, chosen] @ e.row_lengths[chosen]
-
-    def _drift(self, outside: np.ndarray, noise: np.ndarray) -> Part:
-        """Outside the levels' spans only the other rows move w. The move since halfway."""
-        s, starts = self._e.s, self._starts(self._e.s)
-        pushes = _between(self._push_beyond(len(self.levels))) * np.diff(s)
-        moved = [pushes[start:i].sum() if start >= 0 else np.inf for i, start in enumerate(starts)]
-        return Part(lengths(outside - outside[starts]), np.array(moved), 2 * noise)
+    def _bound(
+        self, run: Iterates, m: int, r: np.ndarray, earlier: np.ndarray | float, settled: np.ndarray
+    ) -> np.ndarray:
+        level, sigma = self.levels[m], self.time_scales[m]
+        bound = np.full(len(sigma), np.inf)
+        if (begun := np.flatnonzero(settled & (sigma >= 1))).size:
+            first = begun[0]
+            rates = level.stiffness / (1 + _between(_largest_margin(run, level, r)))
+            # ds/dσₘ is the product of the earlier time scales.
+            forcing = _between(
+                self.forcing(run, m, earlier) * np.prod(self.time_scales[:m], axis=0)
+            )
+            size = np.linalg.norm(r[first]) + self.numerical_error[first]
+            intervals = np.diff(sigma)[first:], rates[first:], forcing[first:]
+            bound[first:] = gronwall_bound(size, *intervals)
+        return bound
 
 
-@lru_cache(maxsize=2)
-def expansion_of(e: Evidence) -> Expansion:
-    return Expansion(e)
+def remaining(s: np.ndarray, force: np.ndarray) -> np.ndarray:
+    """The integral of a force over log t, from each saved time to the last."""
+    return np.append(np.cumsum((_between(force) * np.diff(s))[::-1])[::-1], 0)
+
+
+def _departures_from_the_flow(run: Iterates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Two shares by which the run departs from the exponential loss's flow; and when it settles.
+
+    A row's slope is within a factor e^(±ℓ^μ) of e^(−u), and no ℓ exceeds L over the least weight.
+    Steps follow dw/ds = g + k η' ∇²L g, with k = (1 + γ)/(2(1 − γ)) and ‖∇²L‖ ≤ L max‖x‖²; we
+    allow twice that term for those of higher order.
+    """
+    descent, log_loss = run.descent, run.sums.log_loss
+    mu = min(run.objective.loss.TAIL)  # type: ignore[arg-type]
+    log_worst = log_loss - np.log(row_weights(run.objective).min())
+    tail = np.exp(mu * log_worst) if np.isfinite(mu) else np.zeros(len(run.s))
+
+    lags = {"flow": 0, "gd": 0.5, "momentum": (1 + descent.gamma) / (2 * (1 - descent.gamma))}
+    k = _UNKNOWN_LAG if descent.batch_size else lags.get(descent.optimizer, _UNKNOWN_LAG)
+    step_share = np.exp(np.log(2 * k * run.step * run.row_lengths.max() ** 2) + log_loss)
+
+    rough = np.flatnonzero(~((tail <= 1) & (step_share <= 2 * _SMOOTH)))
+    smooth_from = np.append(run.s, np.inf)[rough.max(initial=-1) + 1]
+    return tail, step_share, run.s >= np.log(2) + max(smooth_from, np.log(_MEMORY * k))
+
+
+def _force_beyond(run: Iterates, count: int) -> np.ndarray:
+    """A bound on Σ a‖x‖ over the rows that are not in the first `count` levels."""
+    later = run.sums.level_weights[count:].sum(axis=0)
+    return later * run.row_lengths[run.row_levels > count].max(initial=0) + run.sums.fading_force
+
+
+def _largest_margin(run: Iterates, level: Level, r: np.ndarray) -> np.ndarray:
+    return run.in_blocks(lambda r: np.abs(run.margins_of(r)[:, level.members]).max(axis=1), r)
 
 
 def _between(values: np.ndarray) -> np.ndarray:
-    """What a smooth positive quantity is taken to stay below between two saved times."""
-    return 2 * np.maximum(values[1:], values[:-1])
+    """A sum of exponentials is convex, so between two saved times it is below its larger end."""
+    return np.maximum(values[1:], values[:-1])

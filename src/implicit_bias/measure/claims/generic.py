@@ -1,28 +1,43 @@
-"""Almost every dataset has independent support rows, and α_S = (X_SᵀX_S)⁻¹1 > 0."""
+"""Almost every dataset has independent support rows, each with a positive α."""
 
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from implicit_bias.measure import stacks
-from implicit_bias.measure.claims.check import Check, DoesNotApply
+from implicit_bias.measure.claims.check import Check, DoesNotApply, Undecided, verdict
 from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.problem.rows import Problem, TwoClass
+from implicit_bias.measure.claims.iterates import ROUNDING
+from implicit_bias.measure.claims.record import Claim, source_of
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from implicit_bias.theory.predict import prediction_of
 from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.residual import per_row
+
+_WORK = 1e9  # Multiplications in the decomposition of the support rows.
 
 
 def genericity(e: Evidence) -> list[Check]:
-    """One dataset can fail to be generic. If its support rows are independent, the rest follows."""
-    if e.degenerate or e.on_margin.sum() > len(e.prediction.spanning_index):
+    """Lemma 12: on almost all data the support rows are independent, and α = (X_S X_Sᵀ)⁻¹1 > 0.
+
+    One dataset may be an exception, so here only the formula is at stake.
+    """
+    if e.degenerate or e.support.sum() > len(e.prediction.spanning_index):
         raise DoesNotApply("the data is not generic: its support rows are dependent or degenerate")
-    return _generic([(e.problem, e.prediction)])
+    if e.support.sum() ** 2 * e.w_hat.size > _WORK:
+        raise Undecided("the formula on a support of this size is past the budget of work")
+    return _generic([(e.objective, e.prediction)])[:1]
+
+
+def check_random_datasets(count: int, seed: int) -> tuple[Claim, list[Check]]:
+    checks = genericity_at_random(random_datasets(count, seed))
+    return verdict(checks, id="genericity", dataset="random", source=source_of(genericity)), checks
 
 
 def genericity_at_random(datasets: Iterable[np.ndarray]) -> list[Check]:
     """The checks run over the datasets in place of time."""
-    from implicit_bias.theory.predict import predict  # Brings in SciPy.
-
-    return _generic([(TwoClass(X), predict(X)) for X in datasets])
+    objectives = [Objective.of(X) for X in datasets]
+    return _generic([(each, prediction_of(each, Descent())) for each in objectives])
 
 
 def random_datasets(count: int, seed: int) -> Iterator[np.ndarray]:
@@ -33,25 +48,22 @@ def random_datasets(count: int, seed: int) -> Iterator[np.ndarray]:
         yield X * np.sign(X @ rng.standard_normal(X.shape[1]))[:, None]
 
 
-def _generic(cases: list[tuple[Problem, Prediction]]) -> list[Check]:
-    count, zeros, least, error, noise = np.array([_measured(*case) for case in cases]).T
+def _generic(cases: list[tuple[Objective, Prediction]]) -> list[Check]:
+    error, rounding, independent, positive = np.array([_measured(*case) for case in cases]).T
     index, over = np.arange(1.0, len(cases) + 1), f"on {len(cases)} datasets" * (len(cases) > 1)
     return [
-        Check("support rows per dimension", index, count, "<=", 1, 0, note=over),
-        Check("support rows with α = 0", index, zeros, "<=", 0, 0, scale=1),
-        Check(
-            "the smallest α by the formula, over the largest", index, least, ">=", 0, noise, scale=1
-        ),
-        Check("α's error against that formula", index, error, "=", 0, noise, scale=1),
+        Check("α's error against the formula", index, error, "=", 0, rounding, 1, note=over),
+        Check("the support's rank over its size", index, independent, "=", 1, 0, note=over),
+        Check("the share of the support with α > 0", index, positive, "=", 1, 0, note=over),
     ]
 
 
-def _measured(problem: Problem, prediction: Prediction) -> tuple[float, ...]:
-    support = np.flatnonzero(stacks.per_row(problem, prediction.on_margin))
-    rows, alpha = problem.rows(support), stacks.per_row(problem, prediction.alpha)[support]
+def _measured(objective: Objective, prediction: Prediction) -> tuple[float, ...]:
+    support = np.flatnonzero(per_row(objective, prediction.on_margin))
+    rows, alpha = objective.rows.rows(support), per_row(objective, prediction.alpha)[support]
     left, sizes, _ = np.linalg.svd(rows, full_matrices=False)
     formula = left @ (left.sum(axis=0) / sizes**2)
-    noise = (8 * stacks.EPS * len(rows) + prediction.kkt_residual) * sizes[0] / sizes[-1]
-    largest = np.abs(formula).max()
-    error = np.abs(alpha - formula).max() / largest
-    return len(rows) / rows.shape[1], (alpha <= 0).sum(), formula.min() / largest, error, 8 * noise
+    error = np.abs(alpha - formula).max() / np.abs(formula).max()
+    # Both solutions lose the digits of the rows' condition number.
+    rounding = 8 * (ROUNDING * len(rows) + prediction.kkt_residual) * sizes[0] / sizes[-1]
+    return error, rounding, np.linalg.matrix_rank(rows) / len(rows), np.mean(alpha > 0)

@@ -10,37 +10,38 @@ import numpy as np
 from implicit_bias.measure.claims.check import Check
 from implicit_bias.measure.claims.record import Claim
 
-_POINTS = 90
+_POINTS = 48  # Evenly among a check's times, and as many again among the early ones.
 
 
 def write_lines(outcomes: Iterable[tuple[Claim, list[Check]]], path: Path) -> None:
+    path.write_text(json.dumps(lines_of(outcomes), allow_nan=False))
+
+
+def lines_of(outcomes: Iterable[tuple[Claim, list[Check]]]) -> list[dict[str, Any]]:
     with np.errstate(all="ignore"):
         lines = [
             _line(claim, check) | {"place": place}
             for claim, checks in outcomes
             for place, check in enumerate(checks)
         ]
-    path.write_text(json.dumps([line for line in lines if line["x"]], allow_nan=False))
+    return [line for line in lines if line["x"]]
 
 
 def _line(claim: Claim, check: Check) -> dict[str, Any]:
     """`value` and `flat` are the measurement and the prediction over the check's scale."""
-    value = check.measured / check.scale
-    shown = np.linspace(0, len(value) - 1, _POINTS).astype(int)
-    if claim.id == "genericity":
-        x, shown = check.s, np.arange(len(value))
-    else:
-        x = check.s / np.log(10)
-    shown = np.union1d(shown, [check.telling])
+    unit = np.where((check.predicted < 0) & (check.relation == "="), -check.scale, check.scale)
+    x, value, shown = check.s, check.measured / unit, np.arange(len(unit))
+    if claim.id != "genericity":
+        spread = [
+            space(1, len(x), _POINTS).astype(int) - 1 for space in (np.linspace, np.geomspace)
+        ]
+        x, shown = x / np.log(10), np.union1d(spread, [check.telling])
     shown = shown[np.isfinite(value[shown])]
-    return {
-        "id": claim.id,
+    return {key: getattr(claim, key) for key in ("id", "dataset", "loss", "source")} | {
         "check": check.name,
-        "dataset": claim.dataset,
-        "loss": claim.loss,
         "passed": check.passed,
         "relation": check.relation,
-        "flat": int(np.rint(np.nan_to_num(check.predicted / check.scale)[check.telling])),
+        "flat": int(np.rint(np.nan_to_num(check.predicted / unit)[check.telling])),
         "x": [float(f"{each:.8g}") for each in x[shown]],
         "value": [float(f"{each:.8g}") for each in value[shown]],
     }

@@ -1,133 +1,149 @@
 """The rates at which the direction, the angle, the margin and the loss converge.
 
-Each tolerance is the quantity's range over all w within the error term of the predicted path.
+Write w = ŵ log t + ρ. Over ‖ŵ‖ log t, let ρ have the length q, and the part b across ŵ. Then ‖w‖
+is ‖ŵ‖ log t, and the direction gap is b, each within a factor 1/(1 − q), the `stretch`.
 """
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from implicit_bias.measure import quantities
-from implicit_bias.measure.claims.check import Check, reach
+from implicit_bias.measure.claims.check import Check, DoesNotApply, Terms, times, total
 from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.expansion import expansion_of
-from implicit_bias.measure.stacks import EPS, lengths
+from implicit_bias.measure.claims.iterates import ROUNDING
+from implicit_bias.measure.claims.limit import other_rows_share, support_weight_error
+from implicit_bias.measure.claims.loss import smallest_margin_error
+from implicit_bias.measure.quantities import direction_gap, norm, unit
 
 _ZERO = 1e-6  # A rate's constant below this, in its natural unit, is zero by symmetry.
 
 
+class _Turning(NamedTuple):
+    """The part of w that w̃ predicts. Lengths are over ‖ŵ‖."""
+
+    w: np.ndarray
+    along: float  # w̃ along ŵ,
+    across: float  # and across it.
+    error: Terms  # A bound on ‖ρ − w̃‖.
+    stretch: np.ndarray
+    note: str
+
+
 def direction_expansion(e: Evidence) -> list[Check]:
-    """w/‖w‖ = û + Pρ/(‖ŵ‖ log t) + a remainder, which times log²t tends to a known length."""
-    e.assume_one_level()
-    w, path, error, where = _predicted_part(e)
-    unit = e.w_hat / e.length
+    """Theorem 5, eq. 118: w/‖w‖ = ŵ/‖ŵ‖ + Pρ/(‖ŵ‖ log t) + O(1/log²t), with P across ŵ.
 
-    def remainder(w: np.ndarray) -> np.ndarray:
-        rho = (w - np.outer(e.s, e.w_hat)) / (e.length * e.s[:, None])
-        return lengths(quantities.unit(w) - unit - (rho - np.outer(rho @ unit, unit))) * e.s**2
-
-    along, across = _split(e, e.w_tilde / e.length)
-    limit, offset = across * np.hypot(along, across / 2), np.hypot(along, across)
-    # The second derivative of x/‖x‖ is below 2/‖x‖², which bounds the effect of the error term.
-    size = offset + error / e.length
-    change = np.where(size < e.s, 2 * size * error / e.length / (1 - size / e.s) ** 2, np.inf)
-    tolerance = np.abs(remainder(path) - limit) + change + 8 * EPS * e.s**2
-    name = "log²t · the remainder"
-    scale = limit if across > _ZERO else max(offset, 1) ** 2
-    return [Check(name, e.s, remainder(w), "=", limit, tolerance, scale, where)]
+    With a = ρ·ŵ/(‖ŵ‖² log t), the remainder is ab across ŵ and b²/2 along it, ± 2bq²/(1 − q)².
+    """
+    w, along, across, error, stretch, note = _turning(e)
+    u = e.w_hat / e.length
+    rho = (w - np.outer(e.s, e.w_hat)) / (e.length * e.s[:, None])
+    remainder = norm(unit(w) - u - (rho - np.outer(rho @ u, u)))
+    size = np.hypot(along, across) + total(error)
+    tolerance = times(2 * size, error) | {
+        "third order": 2 * (across + total(error)) * (size * stretch) ** 2 / e.s,
+        "rounding": ROUNDING * e.s**2,
+    }
+    name, limit = "log²t · the remainder", across * np.hypot(along, across / 2)
+    return [Check(name, e.s, e.s**2 * remainder, "=", limit, tolerance, note=note)]
 
 
 def rate_direction(e: Evidence) -> list[Check]:
-    return [_turn_rate(e, 1, "log t · the direction gap", e.prediction.direction_constant)]
+    """Theorem 5, eq. 8: log t · ‖w/‖w‖ − ŵ/‖ŵ‖‖ → ‖Pw̃‖/‖ŵ‖."""
+    w, _, across, error, stretch, note = _turning(e)
+    name, measured = "log t · the direction gap", e.s * direction_gap(w, e.w_hat)
+    tolerance = _gap_error(across, error, stretch)
+    return [Check(name, e.s, measured, "=", e.prediction.direction_constant, tolerance, note=note)]
 
 
 def rate_angle(e: Evidence) -> list[Check]:
-    return [_turn_rate(e, 2, "log²t · (1 − cos)", e.prediction.angle_constant)]
+    """Theorem 5, eq. 9: log²t · (1 − cos) → ‖Pw̃‖²/(2‖ŵ‖²), as 1 − cos is half the squared gap."""
+    w, _, across, error, stretch, note = _turning(e)
+    name, measured = "log²t · (1 − cos)", (e.s * direction_gap(w, e.w_hat)) ** 2 / 2
+    gap_error = _gap_error(across, error, stretch)
+    tolerance = times(across + total(gap_error) / 2, gap_error)
+    return [Check(name, e.s, measured, "=", e.prediction.angle_constant, tolerance, note=note)]
 
 
 def rate_margin(e: Evidence) -> list[Check]:
+    """Theorem 5, eq. 10: log t · (1/‖ŵ‖ − min x·w/‖w‖) → (ŵ·w̃/‖ŵ‖² − min_S x·w̃)/‖ŵ‖."""
     e.assume_one_level()
-    return [_margin_rate(e)]
+    if not (checks := _margin_rate(e)):
+        raise DoesNotApply("its constant is zero, as every support row has the same x·w̃")
+    return checks
 
 
 def rate_loss(e: Evidence) -> list[Check]:
+    """Theorem 5, eq. 11: t·L(t) → ‖ŵ‖²/η.
+
+    Rows off the support add O(t^(1−θ)), and the residual r changes each term by a factor e^(−x·r).
+    """
     e.assume_one_level()
     return [_loss_rate(e)]
 
 
 def degenerate_rates(e: Evidence) -> list[Check]:
+    """Theorem 5, eqs. 8, 10 and 11: on degenerate data, the direction is slower by log log t.
+
+    The margin and the loss keep their rates.
+    """
     e.assume_degenerate()
-    path = expansion_of(e)
-    second = e.prediction.levels[1:2]
-    limit, factor = np.linalg.norm(second) / e.length, e.s / np.log(e.s)
-    ends = [factor * gap for gap in _gap_range(e, path.path, path.error)]
-    measured = factor * quantities.direction_gap(e.w, e.w_hat)
-    name = "log t / log log t · the direction gap"
-    direction = Check(name, e.s, measured, "=", limit, reach(limit, *ends))
-    return [direction.where(e.s > min(np.e, e.s[-2:].min() - 1e-9)), _margin_rate(e), _loss_rate(e)]
+    expansion, sigma = e.expansion, np.log(np.maximum(e.s, 1))
+    limit = np.linalg.norm(e.prediction.levels[1:2]) / e.length
+    across = _across(e, expansion.path) / e.length
+    stretch = e.stretch(expansion.offset + total(expansion.error))
+    error = _gap_error(across, times(1 / e.length, expansion.error), stretch)
+    tolerance = times(1 / sigma, error | {"slower levels": np.abs(across - limit * sigma)})
+    measured = e.s / sigma * direction_gap(e.w, e.w_hat)
+    check = Check("log t / log log t · the direction gap", e.s, measured, "=", limit, tolerance)
+    return [check.where(sigma > 1), *_margin_rate(e), _loss_rate(e)]
 
 
 def margin_gap(e: Evidence) -> np.ndarray:
-    return 1 / e.length - e.u.min(axis=1) / lengths(e.w)
+    return 1 / e.length - e.sums.smallest_margin / norm(e.w)
 
 
-def _turn_rate(e: Evidence, power: int, name: str, predicted: float) -> Check:
-    """(log t · the direction gap)^power / power."""
+def _turning(e: Evidence) -> _Turning:
     e.assume_one_level()
-    w, path, error, where = _predicted_part(e)
-    across = _split(e, e.w_tilde)[1] / e.length
-    measured, *ends = (
-        (e.s * gap) ** power / power
-        for gap in (quantities.direction_gap(w, e.w_hat), *_gap_range(e, path, error))
-    )
-    tolerance = reach(across**power / power, *ends)
-    check = Check(name, e.s, measured, "=", predicted, tolerance, note=where)
-    return check if across > _ZERO else replace(check, scale=1)
+    along, across = e.w_tilde @ e.w_hat / e.length**2, _across(e, e.w_tilde) / e.length
+    if across <= _ZERO:
+        raise DoesNotApply("its constant is zero, as w̃ is parallel to ŵ")
+    error = e.expansion.span_error
+    stretch = e.stretch(np.linalg.norm(e.w_tilde) + total(error))
+    w, note = e.w, ""
+    if not e.prediction.spans_data:
+        w, note = e.w - e.expansion.outside, "within the support's span"
+    return _Turning(w, along, across, times(1 / e.length, error), stretch, note)
 
 
-def _margin_rate(e: Evidence) -> Check:
-    path = expansion_of(e)
-    along, across = _split(e, path.path)
-    inside = path.parts[0].error
-    shortest = np.hypot(np.maximum(along - inside, 0), np.maximum(across - path.error, 0))
-    longest = np.hypot(np.abs(along) + inside, across + path.error)
-    ends = [
-        e.s * (1 / e.length - (path.margins + side * path.margin_error).min(axis=1) / norm)
-        for side in (-1, 1)
-        for norm in (shortest, longest)
-    ]
-    lowest = e.margins_of(e.w_tilde)[e.support].min()
-    limit = (_split(e, e.w_tilde)[0] / e.length - lowest) / e.length
-    predicted, tolerance = e.prediction.margin_constant, reach(limit, *ends)
-    check = Check("log t · the margin gap", e.s, e.s * margin_gap(e), "=", predicted, tolerance)
-    return check if limit * e.length > _ZERO else replace(check, scale=1 / e.length)
+def _gap_error(across: np.ndarray | float, error: Terms, stretch: np.ndarray) -> Terms:
+    """A bound on |log t · the direction gap − `across`|."""
+    return times(stretch, error) | times(stretch - 1, {"second order": across})
+
+
+def _margin_rate(e: Evidence) -> list[Check]:
+    """‖ŵ‖ log t times the gap is ρ·ŵ/‖ŵ‖² − min x·ρ + at most b² log t / 2, within the stretch."""
+    limit = e.w_tilde @ e.w_hat / e.length**2 - e.margins_of(e.w_tilde)[e.support].min()
+    if limit <= _ZERO:
+        return []
+    expansion = e.expansion
+    stretch = e.stretch(expansion.offset + total(expansion.error))
+    across = (_across(e, expansion.path) + total(expansion.error)) / e.length
+    error = smallest_margin_error(e) | {
+        "the length of w along ŵ": total(expansion.span_error) / e.length,
+        "the length of w across ŵ": across**2 * stretch / (2 * e.s),
+    }
+    tolerance = times(1 / e.length, _gap_error(limit, error, stretch))
+    predicted = e.prediction.margin_constant
+    return [Check("log t · the margin gap", e.s, e.s * margin_gap(e), "=", predicted, tolerance)]
 
 
 def _loss_rate(e: Evidence) -> Check:
-    """ℓ is within its tail factor of Σ e^(−u), as its slope is."""
-    ends = [weights.sum(axis=1) / e.rate for weights in expansion_of(e).weight_range]
-    measured, tolerance = np.exp(e.s + e.log_loss), reach(e.length**2 / e.rate, *ends)
+    shares = support_weight_error(e) | {"other rows": other_rows_share(e)}
+    measured, tolerance = np.exp(e.s + e.sums.log_loss), times(e.length**2 / e.step, shares)
     return Check("t · L", e.s, measured, "=", e.prediction.loss_constant, tolerance)
 
 
-def _predicted_part(e: Evidence) -> tuple[np.ndarray, np.ndarray, np.ndarray, str]:
-    """The part of w that w̃ predicts, the predicted path, the error term, and words for it."""
-    path = expansion_of(e)
-    if e.prediction.spans_data:
-        return e.w, path.predicted, path.parts[0].error + path.drift.noise, ""
-    return e.w - path.outside, path.predicted, path.parts[0].error, "within the support's span"
-
-
-def _split(e: Evidence, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The coordinate along ŵ and the distance from that axis."""
-    unit = e.w_hat / e.length
-    along = w @ unit
-    return along, np.linalg.norm(w - np.multiply.outer(along, unit), axis=-1)
-
-
-def _gap_range(e: Evidence, path: np.ndarray, error: np.ndarray) -> list[np.ndarray]:
-    along, across = _split(e, path)
-    norm = np.hypot(along, across)
-    turn = np.where(error < norm, np.arcsin(error / norm), np.nan)
-    angles = (np.arctan2(across, along) + side * turn for side in (-1, 1))
-    return [2 * np.sin(np.clip(angle, 0, np.pi) / 2) for angle in angles]
+def _across(e: Evidence, w: np.ndarray) -> np.ndarray:
+    """The distance from the axis of ŵ."""
+    along = np.multiply.outer(w @ e.w_hat / e.length**2, e.w_hat)
+    return np.linalg.norm(w - along, axis=-1)

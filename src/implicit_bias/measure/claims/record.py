@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -51,6 +51,12 @@ def excess(measured: Any, relation: Relation, predicted: Any) -> Any:
 def holds(measured: float, relation: Relation, predicted: float, tolerance: float) -> bool:
     """A NaN holds nothing."""
     return bool(excess(measured, relation, predicted) <= tolerance)
+
+
+def source_of(claim: Callable[..., Any]) -> str:
+    """A claim's docstring opens with its source, up to the first colon."""
+    source, colon, _ = (claim.__doc__ or "").partition("\n")[0].partition(":")
+    return source if colon else ""
 
 
 def never_decided(claims: list[Claim]) -> list[str]:

@@ -1,14 +1,24 @@
-"""Run every claim on one dataset's evidence."""
+"""Judge every claim on one dataset."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from implicit_bias.descent.cost import seconds_per_step
+from implicit_bias.descent.descend import run_descent
+from implicit_bias.descent.divergence import DivergedError, UnreachableError
+from implicit_bias.descent.run import Run
 from implicit_bias.measure.claims import energy, examples, generic, limit, loss, rates, vanishing
 from implicit_bias.measure.claims.check import Check, DoesNotApply, Undecided, verdict
+from implicit_bias.measure.claims.descents import STEPS, evidence_of
 from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.record import Claim
+from implicit_bias.measure.claims.record import Claim, source_of
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from implicit_bias.theory.predict import prediction_of
+from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.separated import Separation
 
 CLAIMS: dict[str, Callable[[Evidence], list[Check]]] = {
     function.__name__.replace("_", "-"): function
@@ -41,13 +51,62 @@ CLAIMS: dict[str, Callable[[Evidence], list[Check]]] = {
 Outcome = tuple[Claim, list[Check]]
 
 
-def judge(id: str, e: Evidence, dataset: str) -> Outcome:
-    names: dict[str, Any] = {"id": id, "dataset": dataset, "loss": e.traces.settings["loss"]}
+def check_claims(
+    objective: Objective,
+    descent: Descent,
+    theory: Prediction | Separation | None,
+    run: Run | None = None,
+    validation: Objective | None = None,
+    *,
+    dataset: str,
+    steps: int = STEPS,
+) -> list[Outcome]:
+    """Each claim's verdict and its checks. Without a `run`, it and its theory are made here."""
     try:
-        if e.traces.skipped:
-            raise DoesNotApply(e.traces.skipped)
-        with np.errstate(all="ignore"):  # An error term that overflows is infinite, and rightly so.
+        if outside := descent.but(loss="logistic").outside_theorem:
+            raise DoesNotApply(f"the proof does not cover {outside}")
+        if run is None:
+            theory = theory or _own_theory(objective, descent)
+        theory = theory.prediction if isinstance(theory, Separation) else theory
+        if theory is None:
+            raise DoesNotApply("there is no prediction for this data")
+        run = run or _own_run(objective, descent, theory)
+        evidence = evidence_of(objective, descent, theory, run, validation, steps)
+    except (DoesNotApply, Undecided) as why:
+        return [_without_checks(why, _names(id, dataset, descent)) for id in CLAIMS]
+    return [judge(id, evidence, dataset) for id in CLAIMS]
+
+
+def judge(id: str, e: Evidence, dataset: str) -> Outcome:
+    names = _names(id, dataset, e.descent)
+    try:
+        with np.errstate(all="ignore"):  # A bound that overflows is infinite, and rightly so.
             checks = CLAIMS[id](e)
             return verdict(checks, **names), checks
     except (DoesNotApply, Undecided) as why:
-        return Claim(**names, applies=isinstance(why, Undecided), reason=str(why)), []
+        return _without_checks(why, names)
+
+
+def _own_theory(objective: Objective, descent: Descent) -> Prediction:
+    w0, plain = objective.start(descent.w0), descent.for_theory()
+    try:
+        objective.safe_step(w0)
+    except ValueError as error:  # As with the exponential loss from a far start.
+        raise DoesNotApply(f"there is no descent with this loss: {error}") from error
+    return prediction_of(objective.with_loss(plain.loss), plain)
+
+
+def _own_run(objective: Objective, descent: Descent, theory: Prediction) -> Run:
+    horizon = descent.horizon(theory.log10_horizon, seconds_per_step(objective, descent.batch_size))
+    try:
+        return run_descent(objective, descent, horizon)
+    except (DivergedError, UnreachableError) as error:
+        raise Undecided(f"the descent could not be followed: {error}") from error
+
+
+def _names(id: str, dataset: str, descent: Descent) -> dict[str, Any]:
+    return {"id": id, "dataset": dataset, "loss": descent.loss, "source": source_of(CLAIMS[id])}
+
+
+def _without_checks(why: Exception, names: dict[str, Any]) -> Outcome:
+    return Claim(**names, applies=isinstance(why, Undecided), reason=str(why)), []

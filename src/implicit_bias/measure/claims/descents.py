@@ -1,0 +1,114 @@
+"""The descents that the claims need besides the run, within a budget of work."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from implicit_bias.descent.descend import run_descent
+from implicit_bias.descent.divergence import DivergedError, UnreachableError
+from implicit_bias.descent.run import Run
+from implicit_bias.descent.times import times_up_to
+from implicit_bias.measure.claims.evidence import Evidence
+from implicit_bias.measure.claims.iterates import Iterates
+from implicit_bias.measure.quantities import flat
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from implicit_bias.theory.prediction import Prediction
+
+STEPS = 10**4  # Checked one by one, on small data.
+STRIDE = 1e-3  # In log t, of the differences along the flow.
+FAR = 1e4  # A log10_t that makes the terms in 1/log t small.
+_FLOW_LIKE = 100  # From this log10_t on, every covered run is its flow to the last digit.
+_SMALL = 10**6  # Entries in the folded rows, up to which a flow is cheap.
+_STEP_WORK = 4e4  # Multiplications in a step, beyond which fewer steps are checked.
+_MARGIN_WORK = 200  # What the loss of one margin costs, in multiplications.
+_ENTRIES = 2 * 10**6  # Margins or weights over all times, beyond which times are left out.
+_FEWEST = 48  # Times or steps, however large the data.
+
+
+def evidence_of(
+    objective: Objective,
+    descent: Descent,
+    prediction: Prediction,
+    run: Run,
+    validation: Objective | None = None,
+    steps: int = STEPS,
+) -> Evidence:
+    descent = descent.but(step_size=run.settings["step_size"])
+    rows = len(objective.X) * objective.rivals
+    s, w = saved_iterates(run, _ENTRIES // max(rows, prediction.w_hat.size))
+    e = Evidence(objective, descent, prediction, s, w, run.error, validation)
+    if descent.optimizer == "gd" and not descent.batch_size:
+        work = len(objective.X) * prediction.w_hat.size + _MARGIN_WORK * rows
+        count = min(steps, max(steps * _STEP_WORK / work, _FEWEST), np.exp(min(s[-1], 20)))
+        e = replace(e, steps=first_steps(e, round(count)))
+    if rows * prediction.w_hat.size > _SMALL:
+        return replace(e, flow="a gradient flow on data of this size is past the budget of work")
+    if objective.loss.TAIL and not prediction.degenerate:
+        e = replace(e, flow=flow_from_elsewhere(e))
+    if descent.log10_t is None and _FLOW_LIKE <= run.log10_t.max() < FAR:
+        e = _continued(e)
+    return e
+
+
+def saved_iterates(run: Run, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """s = log t and the flat iterates at about `most` of the run's times, the last among them."""
+    s = run.log10_t * np.log(10)
+    if run.settings["optimizer"] != "flow":  # It saves the nearest whole step.
+        s = np.where(s < 35, np.log(np.rint(np.exp(np.minimum(s, 35)))), s)
+    order = np.unique(s, return_index=True)[1]
+    order = order[s[order] > 0] if s.max() > 0 else order  # No ratio to log t exists at t = 1.
+    kept = order[:: -1 - len(order) // (max(most, _FEWEST) + 1)][::-1]
+    return s[kept], flat(run.w)[kept]
+
+
+def first_steps(e: Iterates, count: int) -> Iterates | str:
+    s = np.log(np.arange(1, max(count, 2) + 1))
+    steps = _followed(e, e.objective, e.descent.but(exact=True), s)
+    if isinstance(steps, str):
+        return steps
+    return replace(steps, s=np.append(-np.inf, s), w=np.vstack([e.w0, steps.w]))
+
+
+def flow_from_elsewhere(e: Iterates) -> Iterates | str:
+    """The exponential loss's gradient flow from a random start, which has the run's ŵ and w̃.
+
+    It is saved in fours, at s − STRIDE, s, s + STRIDE and s + h, where ‖r‖ should fall by a factor
+    e² within h. Where r has no limit of its own, only the early part is of use.
+    """
+    settled = e.prediction.log10_horizon if e.prediction.spans_data else 30
+    end = max(min(e.s[-1], settled * np.log(10)), 1)
+    h = min(2 / e.prediction.kappa, end / 2)
+    count = np.clip(_ENTRIES // (4 * len(e.alpha)), _FEWEST // 4, 128)
+    s = np.add.outer(np.geomspace(0.25, end - h, count), [-STRIDE, 0, STRIDE, h]).ravel()
+
+    # A random direction in the support's span, added to ŵ so that no margin is lower than at w(0).
+    support = np.flatnonzero(e.support)
+    change = np.random.default_rng(0).standard_normal(len(support))
+    aside = np.linalg.lstsq(e.objective.rows.rows(support), change)[0]
+    aside /= np.abs(e.margins_of(aside) / e.margins_of(e.w_hat)).max()
+    return _flow(e, "exponential", e.w0 + 2 * (e.w_hat + aside), s)
+
+
+def _continued(e: Evidence) -> Evidence:
+    """The run carried on to FAR by the flow, if rounding allows. The time so far is negligible."""
+    s = times_up_to(FAR) * np.log(10)
+    later = _flow(e, e.descent.loss, e.w[-1], s[s > e.s[-1] + 40])  # e^(−40) is below rounding.
+    if isinstance(later, str):
+        return e
+    s, w = np.append(e.s, later.s), np.vstack([e.w, later.w])
+    return replace(e, s=s, w=w, error=e.error + later.error)
+
+
+def _flow(e: Iterates, loss: str, w0: np.ndarray, s: np.ndarray) -> Iterates | str:
+    w0 = w0.reshape(e.prediction.w_hat.shape)
+    flow = Descent.of(loss=loss, optimizer="flow", step_size=e.step, w0=w0)
+    return _followed(e, e.objective.with_loss(loss), flow, s)
+
+
+def _followed(e: Iterates, objective: Objective, descent: Descent, s: np.ndarray) -> Iterates | str:
+    try:
+        run = run_descent(objective, descent, s / np.log(10))
+    except (DivergedError, UnreachableError) as error:
+        return f"a further descent that it needs could not be followed: {error}"
+    return Iterates(objective, descent, e.prediction, s, flat(run.w), run.error)
