@@ -11,7 +11,7 @@ from pathlib import Path
 from implicit_bias.spec.catalogue import module_file
 
 # Where the name to import is not the distribution's.
-_DISTRIBUTIONS = {"sklearn": "scikit_learn", "PIL": "pillow", "yaml": "pyyaml"}
+_DISTRIBUTIONS = {"arff": "liac_arff", "sklearn": "scikit_learn", "PIL": "pillow", "yaml": "pyyaml"}
 _USED_IF_THERE = {"pandas": ["openpyxl", "pyarrow"]}
 _REQUIRED = re.compile(r"^Requires-Dist: ([\w.-]+)(?!.*\bextra\b)", re.MULTILINE)
 

@@ -12,8 +12,11 @@ def read(tmp_path):
         return tmp_path / name
 
     def read(content, validation=None, **options):
+        files = {
+            key: written(key, options.pop(key)) for key in [*options] if key.endswith("labels")
+        }
         return read_dataset(
-            written("data", content), validation and written("held", validation), **options
+            written("data", content), validation and written("held", validation), **files, **options
         )
 
     return read

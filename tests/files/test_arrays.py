@@ -1,4 +1,4 @@
-"""NPZ and LIBSVM."""
+"""NumPy's files and LIBSVM."""
 
 import io
 import pickle
@@ -76,7 +76,7 @@ def test_libsvm_files_share_their_indices(read, training, held, expected):
         (npz(X=X, y=[0, np.nan, 1]), "label is missing: 'nan' in row 1"),
         (npz(X=X, y=np.array(["a", "b", "a"], dtype=object)), "no pickle"),
         (npz(X=X, y=[0, 1, 0])[:200], "damaged"),
-        (pickle.dumps({"X": X}), "not a CSV, TSV, NPZ or LIBSVM"),
+        (pickle.dumps({"X": X}), "not CSV or LIBSVM"),
         ("1 1:2\n-1 1:x\n", "line 2"),
         ("1 1:2\n-1 1:nan\n", "line 2.*features must be finite"),
         ("1 1:2\n-1 1:2 1:3\n", "line 2.*unique"),
@@ -111,3 +111,38 @@ def test_a_file_past_the_limit_is_refused_before_the_memory_is_taken(read, conte
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6
+
+
+def saved(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "labels", [saved(["a", "b", "a"]), "a\nb\na\n", 'kind\r\n"a"\r\n"b"\r\n"a"'], ids=range(3)
+)
+def test_an_array_with_a_file_of_labels(read, labels):
+    data = read(saved(X), saved(X[:1]), labels=labels, validation_labels="b\n")
+    assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), ["a", "b", "a"])
+    assert (data.X_validation.tolist(), data.y_validation.tolist()) == (X[:1].tolist(), ["b"])
+
+
+@pytest.mark.parametrize(
+    "content, options, cause",
+    [
+        (saved(X), {}, "lone array.*--labels"),
+        (saved(X), {"labels": "a\nb\na\nb\n"}, r"\(3, 3\) and \(4,\)"),
+        (saved(X), {"labels": "0,a\n1,b\n2,a\n"}, "labels: line 1 has several cells"),
+        (saved(X), {"labels": "a\n\nb\n"}, "label is missing"),
+        ("1.5,a\n2.5,b\n", {"labels": "a\nb\n"}, "goes with a .npy file"),
+        ("1 1:2\n-1 1:3\n", {"weight": "1"}, "are for tables"),
+    ],
+    ids=range(6),
+)
+def test_options_that_do_not_fit_the_file(read, content, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content, **options)
+
+
+def test_libsvm_with_words_as_labels(read):
+    assert read("cat 1:2\r\n\r\ndog 1:3 # Rex\r\n").y.tolist() == ["cat", "dog"]

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import lzma
 from itertools import permutations
 
 import numpy as np
@@ -53,6 +54,10 @@ SAME = {
     "per cent": EUROPEAN.replace(";0,25", ";25 %"),
     "names that are numbers": "400,410,class\n" + BODY,
     "a name like a missing value": "Na,Mg,kind\n" + BODY,
+    "title": "My pets\n" + CLEAN,
+    "titles as Excel pads them": "My pets,,\n,,\nWeighed:,2020,\n,,(in kg)\n" + CLEAN,
+    "a margin of empty cells": "".join(f",{line}\n" for line in CLEAN.splitlines()),
+    "xz": lzma.compress(CLEAN.encode()),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
 }
@@ -65,34 +70,32 @@ def test_each_form_gives_the_same_rows(read, form):
 
 
 REFUSED = {
-    "title": ("My pets\n" + CLEAN, "line 1 looks like a title row"),
-    "padded title": ("My pets,,\n\n" + CLEAN, "line 1 looks like a title row"),
     "title, no header": ("My pets\n" + BODY, "line 1 looks like a title row"),
-    "title with commas": ("pets,of,mine\n" + CLEAN, "line 1 .* may be a header"),
+    "title with commas": ("pets,of,mine\n" + CLEAN, "line 2 has only text .* title"),
     "footer": (CLEAN + "Source: me\n", "line 6 has 1 cells"),
     "pandas index": (",a,y\n7,1.5,0\n3,2.5,1\n", "column 1 looks like row numbers.*--ignore 1"),
     "index saved twice": ("Unnamed: 0,a,y\n7,1.5,0\n3,2.5,1\n", "column 1 .*index"),
     "R's row names": ('"a" "b" "y"\n"7" 1.5 2 0\n"3" 2.5 1 1\n', "column 1 .*index"),
-    "id column": ("ID,a,y\n17,1.5,0\n4,2.5,1\n", "row numbers.*--ignore ID.*--keep ID"),
+    "id column": ("ID,a,y\n17,1.5,0\n4,2.5,1\n", "row numbers.*--keep ID.*--ignore ID"),
     "PassengerId": ("a,PassengerId,y\n1.5,17,0\n2.5,4,1\n", "column 2.*row numbers"),
     "index read back by readr": ("...1,a,y\n7,1.5,0\n3,2.5,1\n", "column 1 .*index"),
     "sample numbers": ("".join(f"{84000 + i**3},7,{i // 6}\n" for i in range(12)), "row numbers"),
     "UCI's id": ("".join(f"{i * 917 % 1000},.5,{i % 2}\n" for i in range(50)), "row numbers"),
     "header of whole numbers": ("0,1,2\n" + "5,3,0\n4,4,1\n7,1,2\n" * 4, "may be a header"),
-    "German error": (EUROPEAN.replace("dog", "#NV", 1), "label is missing: '#NV' in row 4"),
+    "German error": (EUROPEAN.replace("dog", "#NV", 1), "missing cell .'#NV'. in line 4"),
     "two spellings alone": ("1.5,A\n2.5,a\n", "look alike"),
     "long first row": (CLEAN.replace("5.1,", "5.1,1,"), "line 2 has 4 cells"),
     "counter": (
         "a,case,y\n" + "".join(f".5,{i},{i % 2}\n" for i in range(10)),
         "column 2 .* looks like row numbers",
     ),
-    "empty cell": (CLEAN.replace("1250", ""), r"line 3, column 2 \('mass'\), has ''"),
-    "empty first cell": (BODY.replace("5.1", ""), "line 1, column 1, has ''"),
-    "typo in the first row": (BODY.replace("5.1", "5.l"), "line 1, column 1, has '5.l'"),
-    "NaN": (CLEAN.replace("1250", "NaN"), "line 3.*missing value"),
+    "empty cell": (CLEAN.replace("1250", ""), r"column 2 \('mass'\) has a missing cell in line 3"),
+    "empty first cell": (BODY.replace("5.1", ""), "column 1 has a missing cell in line 1"),
+    "typo in the first row": (BODY.replace("5.1", "5.l"), "column 1 has '5.l' in line 1"),
+    "NaN": (CLEAN.replace("1250", "NaN"), "missing cell .'NaN'. in line 3"),
     "infinity": (CLEAN.replace("1250", "1e999"), "line 3.*finite"),
-    "underscore": (CLEAN.replace("1250", "12_50"), "line 3.*'12_50'"),
-    "text feature": ("a,sex,y\n1,m,0\n2,f,1\n", "line 2.*'m'.*--ignore sex"),
+    "underscore": (CLEAN.replace("1250", "12_50"), "'12_50' in line 3"),
+    "units": (CLEAN.replace("kind\n", "kind\nm,kg,cat\n"), "line 2 has only text"),
     "two decimal marks": (EUROPEAN.replace("0,25", "0.25"), "line 4.*decimal mark"),
     "1,234": ("a\ty\n1,234\t0\n5,678\t1\n", "may be 1234 or 1.234.*--decimal"),
     "unquoted comma": (CLEAN.replace("1250", "1,250"), "line 3 has 4 cells"),
@@ -112,14 +115,14 @@ REFUSED = {
         "look like .* names",
     ),
     "letter case": (CLEAN.replace("dog", "Dog", 1), "'Dog' in row 4 and 'dog' in row 5"),
-    "no label": (CLEAN.replace("dog", "", 1), "label is missing: '' in row 4"),
-    "NA among words": (CLEAN.replace("dog", "NA", 1), "label is missing: 'NA' in row 4"),
-    "NA among numbers": ("1.5,1\n2.5,NA\n", "label is missing: 'NA' in row 2"),
+    "no label": (CLEAN.replace("dog", "", 1), "column 3 .* missing cell in line 4"),
+    "NA among words": (CLEAN.replace("dog", "NA", 1), "missing cell .'NA'. in line 4"),
+    "NA among numbers": ("1.5,1\n2.5,NA\n", "missing cell .'NA'. in line 2"),
     "a word among numbers": ("1.5,1\n2.5,0\n3.5,l\n", "'l' in row 3 stands alone"),
     "one column": ("1\n2\n", "single column"),
     "header alone": ("a,b,y\n", "no rows"),
     "nothing": ("\n \n", "empty"),
-    "binary": (bytes(range(256)) * 9, "not a CSV"),
+    "binary": (bytes(range(256)) * 9, "not CSV"),
     "cut short": (gzip.compress(CLEAN.encode())[:-9], "cut short"),
 }
 
@@ -127,7 +130,7 @@ REFUSED = {
 @pytest.mark.parametrize("fault", REFUSED)
 def test_a_doubtful_file_is_refused_with_its_cause(read, fault):
     content, cause = REFUSED[fault]
-    with pytest.raises(ValueError, match=f"^data: .*{cause}"):
+    with pytest.raises(ValueError, match=f"(?s)^data: .*{cause}"):
         read(content)
 
 
@@ -139,7 +142,6 @@ def test_a_doubtful_file_is_refused_with_its_cause(read, fault):
         ("id column", {"ignore": ["id"]}, [[1.5], [2.5]]),
         ("id column", {"keep": ["ID"]}, [[17, 1.5], [4, 2.5]]),
         ("counter", {"ignore": ["2"]}, [[0.5]] * 10),
-        ("text feature", {"ignore": ["sex"]}, [[1], [2]]),
         ("1,234", {"decimal": "."}, [[1234], [5678]]),
         ("1,234", {"decimal": ","}, [[1.234], [5.678]]),
         ("header or data", {"header": True}, X),
@@ -289,7 +291,7 @@ def test_validation_columns_in_any_order(read, order):
     ],
 )
 def test_a_validation_file_that_does_not_fit(read, held, cause):
-    with pytest.raises(ValueError, match=f"^held: .*{cause}"):
+    with pytest.raises(ValueError, match=f"(?s)^held: .*{cause}"):
         read(CLEAN, held)
 
 

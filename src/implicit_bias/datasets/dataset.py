@@ -20,13 +20,14 @@ class Dataset(Stored):
     indices: np.ndarray | None = None  # The training rows' places from 0, if some are left out.
     sample_weight: np.ndarray | None = None
     validation_weight: np.ndarray | None = None
+    classes: np.ndarray | None = None  # Where they have an order of their own.
     label: str | None = None  # The label column's name.
     expanded: np.ndarray | None = None  # The text columns that became indicators.
     unseen: np.ndarray | None = None  # Each "column=value" that only validation rows have.
     dropped: int | None = None  # How many rows were left out for their missing cells.
 
     def objective(self, loss: str = "logistic") -> Objective:
-        return Objective.of(self.X, self.y, loss, self.sample_weight)
+        return Objective.of(self.X, self.y, loss, self.sample_weight, self.classes)
 
     def validation(self, training: Objective) -> Objective | None:
         """The training objective's loss and classes on the validation rows, if there are any."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,18 @@ from implicit_bias.datasets.scaling import standardized
 from implicit_bias.spec.datasets import Preparation
 
 NOISY_ROWS = 200
+_FILES = ["path", "validation", "labels", "validation_labels"]
 
 
 def make_dataset(source: str, seed: int = 0, **settings: Any) -> Dataset:
     """Rows from `datasets/sources/<source>.py`, which takes the settings that `prepared` lacks."""
     preparation = {key: settings.pop(key) for key in Preparation.model_fields if key in settings}
     data = import_module(f"{sources.__name__}.{source}").make(seed, **settings)
+    # A folder would tie the stored dataset to where the checkout lies.
+    names = {
+        key: Path(settings[key]).name for key in _FILES if isinstance(settings.get(key), str | Path)
+    }
+    data = replace(data, settings={"source": source} | settings | names)
     return prepared(data, seed=seed, **preparation)
 
 
@@ -31,6 +38,7 @@ def prepared(data: Dataset, **settings: Any) -> Dataset:
         raise ValueError(
             "intercept, standardize and class_weight need labels: folded rows have lost them"
         )
+    data = replace(data, settings=data.settings | wanted.model_dump())
     if data.row_numbers is None:
         data = replace(data, row_numbers=np.arange(1, len(data.X) + 1))
     rng = np.random.default_rng([wanted.seed, 1])  # A stream apart from the source's.

@@ -115,7 +115,9 @@ class Reading(Section):
 
     label: _Column | None = Field(None, description="the label column (default: the last)")
     ignore: list[_Column] = Field([], description="columns to leave out")
-    keep: list[_Column] = Field([], description="features to keep that look like row numbers")
+    keep: list[_Column] = Field([], description="features to keep that look like row numbers, or whose text is to become indicators")
+    weight: _Column | None = Field(None, description="a column with each row's weight")
+    drop_missing: bool = Field(False, description="leave out the rows that have a missing cell")
     header: bool | None = Field(None, description="whether the first row holds names")
     decimal: Literal[".", ","] | None = Field(None, description="the decimal mark")
 
@@ -124,12 +126,16 @@ class File(_Dataset, Reading):
     source: Literal["file"]
     path: _ExistingFile
     validation: _ExistingFile | None = Field(None, description="rows for the validation loss")
+    labels: _ExistingFile | None = Field(None, description="the labels of a .npy file")
+    validation_labels: _ExistingFile | None = Field(None, description="those of the validation rows")
     noise: Positive | None = None
 
     @model_validator(mode="after")
     def _has_one_validation_set(self) -> Self:
         if self.validation and self.held_out:
             raise ValueError("give either validation or held_out, not both")
+        if self.validation_labels and not self.validation:
+            raise ValueError("validation_labels needs validation")
         return self
 
 

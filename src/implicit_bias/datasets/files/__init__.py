@@ -1,1 +1,1 @@
-"""Readers for the user's own files: tables, NPZ archives and LIBSVM text."""
+"""Readers for the user's own files: tables of any format, NumPy arrays and LIBSVM text."""

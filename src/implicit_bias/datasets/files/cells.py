@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 
+import numpy as np
+
 _OTHER_MARK = {".": ",", ",": "."}
 _TRUTH = dict.fromkeys(["true", "wahr", "vrai", "verdadero"], 1.0)  # As spreadsheets write it.
 _TRUTH |= dict.fromkeys(["false", "falsch", "faux", "falso"], 0.0)
@@ -38,12 +40,32 @@ def is_missing(cell: str) -> bool:
     return text in _MISSING or bool(re.fullmatch(r"#(n/[ad]|nv|[¡¿]?[a-z/0]+[!?])", text))
 
 
+def lack_value(cells: list[str]) -> np.ndarray:
+    """`is_missing` for each of a column's different texts, unless the others make a value of it.
+
+    NA is one beside EU and AS, NA or null beside a single other word, and - beside +.
+    """
+    texts = [cell.strip() for cell in cells]
+    others = {text for text in texts if not is_missing(text)}
+    values = {"-"} if "+" in others else set()
+    if len(others) > 1 and all(len(text) == 2 and text.isalpha() for text in others):
+        values |= {"NA", "Na"}
+    if len(others) == 1 and is_word(*others):
+        values |= {"NA", "null"}
+    return np.array([text not in others and text not in values for text in texts])
+
+
 def is_number(cell: str) -> bool:
     return any(not math.isnan(feature_value(cell, mark)) for mark in ".,")
 
 
 def is_word(cell: str) -> bool:
     return not is_number(cell) and not is_missing(cell)
+
+
+def plain(text: str) -> str:
+    """The text with single spaces, and its accents stored in one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def folded(text: str) -> str:

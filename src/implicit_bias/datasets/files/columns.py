@@ -2,11 +2,19 @@
 
 import shlex
 from functools import cached_property
+from typing import NamedTuple
 
 from implicit_bias.datasets.files.cells import folded
 from implicit_bias.spec.datasets import Reading
 
 LABEL_NAMES = {"label", "labels", "class", "target", "y"}
+
+
+class Roles(NamedTuple):
+    names: "Names"
+    features: list[int]
+    label: int
+    weight: int | None
 
 
 class Names(tuple[str, ...]):
@@ -35,16 +43,39 @@ class Names(tuple[str, ...]):
             f"no column is named {wanted!r}; choose from {known}the numbers 1 to {len(self)}"
         )
 
-    def chosen(self, reading: Reading) -> tuple[list[int], int]:
-        """The features and the label."""
+    def roles(self, reading: Reading) -> Roles:
         ignored = set(map(self.find, reading.ignore))
-        kept = [j for j in range(len(self)) if j not in ignored]
+        weight = self.find(reading.weight) if reading.weight else None
+        kept = [j for j in range(len(self)) if j not in ignored and j != weight]
         if len(kept) < 2:
-            raise ValueError("a feature and a label must be left after --ignore")
+            raise ValueError("a feature and a label must be left after --ignore and --weight")
         label = self.find(reading.label) if reading.label else kept[-1]
-        if label in ignored:
-            raise ValueError(f"{self.describe(label)} is both the label and ignored")
-        return [j for j in kept if j != label], label
+        if label not in kept:
+            other = "the weight" if label == weight else "ignored"
+            raise ValueError(f"{self.describe(label)} is both the label and {other}")
+        return Roles(self, [j for j in kept if j != label], label, weight)
+
+    def roles_like(self, training: Roles) -> Roles:
+        """By name if both tables have a header, and else by position. Weights may be absent."""
+        names = training.names
+        if not (self.by_name and names.by_name) or self == names:
+            if len(self) != len(names):
+                raise ValueError(
+                    f"it has {len(self)} columns, but the training file has {len(names)}"
+                )
+            return training._replace(names=self)
+        used = [names[j] for j in [*training.features, training.label]]
+        if absent := [repr(name) for name in used if folded(name) not in self.by_name]:
+            raise ValueError(
+                f"it has no column named {' or '.join(absent)}, as the training file has"
+            )
+        *features, label = map(self.find, used)
+        if training.weight is None or folded(names[training.weight]) not in self.by_name:
+            return Roles(self, features, label, None)
+        return Roles(self, features, label, self.find(names[training.weight]))
+
+    def name(self, j: int) -> str:
+        return self[j] or f"column {j + 1}"
 
     def describe(self, j: int) -> str:
         return f"column {j + 1}" + (f" ({self[j]!r})" if self[j] else "")

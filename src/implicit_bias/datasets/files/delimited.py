@@ -9,14 +9,16 @@ from implicit_bias.datasets.files.cells import folded, is_number, is_word
 from implicit_bias.datasets.files.columns import Names
 from implicit_bias.datasets.files.grid import Grid, filled_width
 from implicit_bias.datasets.files.header import is_header
-from implicit_bias.datasets.files.table import Table
+from implicit_bias.datasets.files.table import LINES, Table
 from implicit_bias.spec.datasets import Reading
 
 
-def read_delimited(text: bytes, reading: Reading, expected: Sequence[str] | None) -> Table:
+def read_delimited(
+    text: bytes, reading: Reading, expected: Sequence[str] | None, separator: str | None = None
+) -> Table:
     """A validation table has the training table's names `expected`, in any order."""
-    grid = Grid(text)
-    head = list(islice(grid.rows(), 20))
+    grid = Grid(text, separator)
+    head = list(islice(grid.rows(_below_title(grid, reading)), 20))
     line, first = head[0]
     rows = [cells for _, cells in head]
     width = min(mode(map(len, rows[1:] or rows)), max(map(filled_width, rows)))
@@ -28,14 +30,16 @@ def read_delimited(text: bytes, reading: Reading, expected: Sequence[str] | None
     if len(first) == width - 1 > 1 and all(map(is_word, first)):
         first = ["", *first]  # R leaves its row names out of the header.
     if filled_width(first) < width and is_word(first[0]) and not any(map(is_number, first[2:])):
-        raise ValueError(f"line {line} looks like a title row; delete what stands above the table")
+        raise ValueError(
+            f"line {line} looks like a title row without a header below it, or a header that "
+            "lacks a name; delete it or complete it"
+        )
     width = max(width, filled_width(first))
     first = [cell.strip() for cell in [*first, *[""] * width][:width]]
     commented = len(grid.comment) == width
     given = Names(grid.comment if commented and all(map(is_word, grid.comment)) else [""] * width)
 
-    rest = (cells for _, cells in islice(grid.rows(), 1, None))
-    header = is_header(first, rest, _label_column(reading, given, Names(first)))
+    header = _is_header(grid, line, reading, given, Names(first))
     if expected is not None:
         header = bool(header) or (
             any(expected) and {*map(folded, expected)} <= {*map(folded, first)}
@@ -51,12 +55,27 @@ def read_delimited(text: bytes, reading: Reading, expected: Sequence[str] | None
     if len(head) == header:
         raise ValueError("it has a header but no rows")
     columns, lines = grid.columns(head[header][0], width)
-    return Table(Names(first) if header else given, columns, lines, grid.separator)
+    return Table(Names(first) if header else given, columns, lines, LINES, grid.separator)
 
 
-def _label_column(reading: Reading, *candidates: Names) -> int:
-    """Under the first names that fit the options."""
-    for names in candidates:
+def _below_title(grid: Grid, reading: Reading) -> int:
+    """The table's first line. What is not as wide is a title only if a header follows it."""
+    head = list(islice(grid.rows(), 30))
+    width = mode(filled_width(cells) for _, cells in reversed(head[len(head) // 2 :]))
+    for line, cells in head:
+        if filled_width(cells) == width and sum(map(bool, cells)) > 1:
+            names = Names(cell.strip() for cell in cells[:width])
+            if line > head[0][0] and reading.header is not False:
+                return line if _is_header(grid, line, reading, names, names) else head[0][0]
+            break
+    return head[0][0]
+
+
+def _is_header(grid: Grid, line: int, reading: Reading, given: Names, first: Names) -> bool | None:
+    """The options find the label among the names `given` in a comment, or else in the first row."""
+    label = len(first) - 1
+    for names in (first, given):
         with suppress(ValueError):
-            return names.chosen(reading)[1]
-    return len(names) - 1
+            label = names.roles(reading).label
+    rest = (cells for _, cells in islice(grid.rows(line), 1, None))
+    return is_header(list(first), rest, label)

@@ -1,82 +1,73 @@
-"""From a table's columns to features and labels."""
-
-import re
+"""From a table's columns to features: numbers as they are, and text as one indicator per value."""
 
 import numpy as np
 
-from implicit_bias.datasets.files.cells import folded, is_missing, is_number
-from implicit_bias.datasets.files.columns import LABEL_NAMES, Names
+from implicit_bias.datasets.files.cells import is_word
+from implicit_bias.datasets.files.kinds import Text, checked_numbers, text_column
+from implicit_bias.datasets.files.problems import Problems
 from implicit_bias.datasets.files.samples import Samples, check_size
-from implicit_bias.datasets.files.table import Table, decimal_mark, numbers_in
-from implicit_bias.spec.datasets import Reading
+from implicit_bias.datasets.files.table import Table, numbers_in
 
-_UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # As pandas and R save an index and read it back.
-# The endings are those of user_id and PassengerId. NO is a gas.
-_INDEX_NAME = re.compile(
-    r"(?i:#|idx?|index|level_0|n[°º]|nr\.?|num[eé]ro|nummer|row(id|names?)?|.*[ _.]id)"
-    r"|[Nn]o\.?|.*[a-z]I[Dd]"
-)
+Columns = dict[int, np.ndarray | Text]  # By their places in the table.
 
 
-def training_samples(table: Table, reading: Reading) -> Samples:
-    names = table.names
-    features, label = names.chosen(reading)
-    if not reading.label and folded(names[label]) not in LABEL_NAMES:
-        likely = LABEL_NAMES - {"y"} if "x" in names.by_name else LABEL_NAMES  # A coordinate.
-        for j in (j for j in features if folded(names[j]) in likely):
+def columns_like(problems: Problems, places: list[int], mark: str, training: Samples) -> Columns:
+    """The validation table's columns at these places, each of the training column's kind."""
+    return {
+        j: checked_numbers(problems, j, numbers_in(problems.table.columns[j], mark))
+        if values is None
+        else text_column(problems, j, typed=values)
+        for j, values in zip(places, training.values, strict=True)
+    }
+
+
+def _check_no_row_of_text(table: Table, columns: Columns) -> None:
+    """Such a row would spoil every column, and leaving those out is no remedy."""
+    numeric = [j for j, column in columns.items() if not isinstance(column, Text)]
+    if len(numeric) < 2:
+        return
+    for row in np.flatnonzero(np.isnan(columns[numeric[0]]))[:100]:
+        if all(is_word(table.cell(row, j)) for j in numeric):
             raise ValueError(
-                f"the label is the last column unless named, but {names.describe(j)} looks like "
-                f"it; choose with --label {names.argument(j)} or --label {names.argument(label)}"
+                f"{table.unit} {table.rows[row]} has only text where numbers should be; "
+                "delete it if it is a title, a second header or a row of units"
             )
-    samples, kept = _samples(table, features, label, reading), set(map(names.find, reading.keep))
-    for j, values in zip(features, samples.X.T, strict=True):
-        if j not in kept and _is_index(names, j, values, len(features)):
-            raise ValueError(
-                f"{names.describe(j)} looks like row numbers or an index; leave it out with "
-                f"--ignore {names.argument(j)}, or keep it with --keep {names.argument(j)}"
-            )
-    return samples
 
 
-def validation_samples(table: Table, training: Names, reading: Reading) -> Samples:
-    """The training table's columns: by name if both have a header, and else by position."""
-    features, label = training.chosen(reading)
-    if any(training) and any(table.names) and table.names != training:
-        for j in (j for j in [*features, label] if folded(training[j]) not in table.names.by_name):
-            raise ValueError(f"it has no column named {training[j]!r}, which the training file has")
-        *features, label = [table.names.find(training[j]) for j in [*features, label]]
-    elif len(table.names) != len(training):
-        raise ValueError(
-            f"it has {len(table.names)} columns, but the training file has {len(training)}"
-        )
-    return _samples(table, features, label, reading)
-
-
-def _samples(table: Table, features: list[int], label: int, reading: Reading) -> Samples:
-    check_size(len(table.lines), len(features))
-    mark = reading.decimal or decimal_mark(table, features)
-    X = np.column_stack([numbers_in(table.columns[j], mark) for j in features])
-    for row, feature in np.argwhere(~np.isfinite(X))[:1]:
-        j = features[feature]
-        cell = table.columns[j][row].as_py()
-        fault = f"no finite number with the decimal mark {mark!r}" if is_number(cell) else "text"
-        raise ValueError(
-            f"line {table.lines[row]}, {table.names.describe(j)}, has {cell!r}, which is "
-            f"{'a missing value' if is_missing(cell) else fault}; correct it, or leave the column "
-            f"out with --ignore {table.names.argument(j)}"
-        )
-    names = [table.names[j] for j in features] if any(table.names) else None
-    return Samples(X, table.columns[label], table.lines, names)
-
-
-def _is_index(names: Names, j: int, values: np.ndarray, features: int) -> bool:
-    """Whole numbers that seldom repeat identify rows, unless a name says what they measure."""
-    if _UNNAMED.fullmatch(names[j]) and names.by_name:
-        return True
-    start = values[:1000]
-    if (start % 1).any() or len(np.unique(start)) < 0.9 * len(start):
-        return False
-    nameless = j == 0 and names[j] in ("", "X")
-    counts = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
-    small = len(values) < 10 or features == 1  # Typed examples often count 1, 2, 3.
-    return bool(_INDEX_NAME.fullmatch(names[j]) or ((nameless or counts) and not small))
+def samples_of(problems: Problems, columns: Columns, training: Samples | None = None) -> Samples:
+    """The rows without missing cells. Validation rows get the `training` rows' indicators."""
+    table = problems.table
+    _check_no_row_of_text(table, columns)
+    problems.raise_any()
+    kept = np.flatnonzero(~problems.missing) if problems.missing.any() else None
+    rows = slice(None) if kept is None else kept
+    features, names, expanded, unseen = [], [], [], []
+    values: list[list[str] | None] = []
+    for place, (j, column) in enumerate(columns.items()):
+        name = table.names.name(j)
+        if not isinstance(column, Text):
+            features.append(column[rows])
+            names.append(name)
+            values.append(None)
+            continue
+        codes = column.codes[rows]
+        present = {column.values[code]: code for code in np.unique(codes)}
+        wanted = list(present) if training is None else training.values[place] or []
+        check_size(len(codes), len(features) + len(wanted))
+        features += [codes == present.get(value, -1) for value in wanted]
+        names += [f"{name}={value}" for value in wanted]
+        unseen += [f"{name}={value}" for value in sorted(present.keys() - wanted)]
+        expanded.append(name)
+        values.append(wanted)
+    check_size(len(features[0]), len(features))
+    X = np.stack(features, axis=1, dtype=float)
+    return Samples(
+        X,
+        table.rows[rows],
+        features=names,
+        kept=kept,
+        dropped=len(table.rows) - len(X),
+        values=values,
+        expanded=expanded,
+        unseen=unseen,
+    )

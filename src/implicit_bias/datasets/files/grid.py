@@ -23,14 +23,14 @@ _ONE_VALUE = re.compile(r"[^,]*|[-+]?\d+,\d+([eE][-+]?\d+)?")
 class Grid:
     """`comment` holds the words of the last comment above, where NumPy's savetxt puts a header."""
 
-    def __init__(self, text: bytes) -> None:
+    def __init__(self, text: bytes, separator: str | None = None) -> None:
         self.text = text
         preamble = list(takewhile(_PREAMBLE.match, self._lines(1)))
         self._start = len(preamble) + 1
         filled = (line for line in self._lines(self._start) if line.strip(_SEPARATORS + "\n"))
         if not (sample := list(islice(filled, 20))):
             raise ValueError("it is empty")
-        self.separator = _separator(sample)
+        self.separator = separator or _separator(sample)
         last = "".join(preamble).rstrip().rpartition("\n")[2].partition("# ")[2]
         self.comment = [name.strip(', "') for name in last.split(self.separator.strip(" ") or None)]
         as_wide = last.count(self.separator) == sample[0].count(self.separator)

@@ -1,7 +1,7 @@
 """Whether a table's first row holds names or data."""
 
 from collections.abc import Iterator
-from itertools import chain, compress, islice
+from itertools import chain, islice, zip_longest
 
 from implicit_bias.datasets.files.cells import is_number, is_word
 from implicit_bias.datasets.files.columns import LABEL_NAMES
@@ -14,12 +14,17 @@ def is_header(first: list[str], rest: Iterator[list[str]], label: int) -> bool |
     """Names are words above numbers, with a label that no other row has. None if in doubt."""
     if not (head := list(islice(rest, _MANY))):
         return not any(map(is_number, first))
-    top, below = ([*row[:label], *row[label + 1 :]][:100] for row in (first, head[0]))
-    above_numbers = list(compress(top, map(is_number, below)))
+    top, *below = ([*row[:label], *row[label + 1 :]][:100] for row in [first, *head])
+    above_numbers = [
+        cell
+        for cell, *cells in zip_longest(top, *below, fillvalue="")
+        if any(map(is_number, cells))
+    ]
     names, numbers = sum(map(is_word, above_numbers)), any(map(is_number, above_numbers))
     if names > 1 and not numbers:
         return True
-    own, others = label_key(first[label]), []
+    own = label_key(first[label])
+    others: list[float | str] = []
     for cells in islice(chain(head, rest), 10_000):
         others += map(label_key, cells[label : label + 1])
         if recurs := own in others[-1:]:

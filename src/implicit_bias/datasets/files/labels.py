@@ -1,13 +1,11 @@
 """From labels as files spell them to classes."""
 
 import math
-import re
-import unicodedata
 
 import numpy as np
+import pyarrow as pa
 
-from implicit_bias.datasets.files.cells import folded, is_missing, number
-from implicit_bias.datasets.files.samples import Samples
+from implicit_bias.datasets.files.cells import folded, lack_value, number, plain
 from implicit_bias.datasets.files.table import distinct
 
 MOST_CLASSES = 1000
@@ -21,13 +19,15 @@ def label_key(label: str) -> float | str:
     return folded(label).strip(" .")
 
 
-def labels_of(samples: Samples, training: np.ndarray | None = None) -> np.ndarray:
+def labels_of(
+    column: pa.ChunkedArray, rows: np.ndarray, training: np.ndarray | None = None
+) -> np.ndarray:
     """They are all numbers, or else all text. Validation rows take the `training` labels."""
-    labels, codes = distinct(samples.labels)
+    labels, codes = distinct(column)
     keys = list(map(label_key, labels))
 
     def where(label: str) -> str:
-        return f"{label!r} in row {samples.row_numbers[np.argmax(codes == labels.index(label))]}"
+        return f"{label!r} in row {rows[np.argmax(codes == labels.index(label))]}"
 
     if training is not None:
         known = {label_key(str(each)): each for each in np.unique(training).tolist()}
@@ -38,12 +38,12 @@ def labels_of(samples: Samples, training: np.ndarray | None = None) -> np.ndarra
         return np.array([known[key] for key in keys])[codes]
     spelled = dict(zip(keys[::-1], labels[::-1], strict=True))  # Each class as it first comes.
     _check_count(set(keys), len(codes), labels)
-    for label, key in zip(labels, keys, strict=True):
+    for label, key, missing in zip(labels, keys, lack_value(labels), strict=True):
         if "\n" in label:
             raise ValueError(f"the label {where(label)} runs over lines; is a quote out of place?")
-        if is_missing(label) and not _is_code(label, set(keys)):
+        if missing:
             raise ValueError(f"a label is missing: {where(label)}; fill it in or delete the row")
-        if isinstance(key, str) and _plain(spelled[key]) != _plain(label):
+        if isinstance(key, str) and plain(spelled[key]) != plain(label):
             raise ValueError(
                 f"the labels {where(spelled[key])} and {where(label)} look alike; "
                 "spell them the same, or set them further apart"
@@ -60,20 +60,7 @@ def labels_of(samples: Samples, training: np.ndarray | None = None) -> np.ndarra
         if kind.sum() == 1 and len(labels) > 2:
             alone = where(labels[codes[kind][0]])
             raise ValueError(f"the labels mix numbers and words, and {alone} stands alone")
-    return np.array([_plain(spelled[key]) for key in keys])[codes]
-
-
-def _plain(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", label).split())
-
-
-def _is_code(label: str, keys: set[float | str]) -> bool:
-    """Whether it is a class all the same: NA beside EU and SA, null beside alt, - beside +."""
-    if label.strip() == "-":
-        return "+" in keys
-    words = [key for key in keys if isinstance(key, str)]
-    coded = len(keys) == 2 or all(re.fullmatch("[a-z]{2}", word) for word in words)
-    return label.strip() in ("NA", "null") and words == list(keys) and coded
+    return np.array([plain(spelled[key]) for key in keys])[codes]
 
 
 def _check_count(classes: set[float | str], rows: int, labels: list[str]) -> None:

@@ -28,7 +28,7 @@ def read_libsvm(text: bytes) -> Samples:
     labels = pa.chunked_array([[row.split(maxsplit=1)[0].decode() for row in rows]])
     first = int(X.indices.min(initial=1))
     names = list(map(str, range(first, X.shape[1])))
-    return Samples(X[:, first:].toarray(), labels, np.array(lines), names)
+    return Samples(X[:, first:].toarray(), np.array(lines), labels, names)
 
 
 def aligned(*files: Samples) -> list[Samples]:

@@ -1,6 +1,7 @@
 """A dataset from the user's files. A file's content, not its name, tells its format."""
 
 import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,66 +12,92 @@ from zipfile import BadZipFile
 import numpy as np
 
 from implicit_bias.datasets.dataset import Dataset
+from implicit_bias.datasets.files import arrays, typed
 from implicit_bias.datasets.files.columns import Names
 from implicit_bias.datasets.files.delimited import read_delimited
-from implicit_bias.datasets.files.features import training_samples, validation_samples
 from implicit_bias.datasets.files.labels import labels_of
 from implicit_bias.datasets.files.libsvm import aligned, is_libsvm, read_libsvm
-from implicit_bias.datasets.files.npz import read_npz
+from implicit_bias.datasets.files.roles import training_samples, validation_samples
+from implicit_bias.datasets.files.samples import Samples, joined
+from implicit_bias.datasets.files.table import INDICES, LINES, Table
 from implicit_bias.datasets.files.text import as_utf8, content_of
 from implicit_bias.spec.datasets import Reading
 
+_ARFF = re.compile(rb"(\s|%.*\n)*+@relation\b", re.IGNORECASE)
 
-def read_dataset(path: str | Path, validation: str | Path | None = None, **options: Any) -> Dataset:
-    """The options are those of `Reading`, and apply to tables."""
-    reading, names = Reading.of(**options), None
-    with _naming(Path(path)):
-        kind, training = _parsed(Path(path), reading, None)
-        if kind == "table":
-            names, training = training.names, training_samples(training, reading)
-        elif reading.label or reading.ignore or reading.keep:
-            raise ValueError(f"--label, --ignore and --keep are for tables, not {kind}")
-        y = labels_of(training)
-    X_validation = y_validation = None
+
+def read_dataset(
+    path: str | Path,
+    validation: str | Path | None = None,
+    labels: str | Path | None = None,
+    validation_labels: str | Path | None = None,
+    **options: Any,
+) -> Dataset:
+    """The files of labels go with .npy files. The options are those of `Reading`, for tables."""
+    reading, roles, label, held = Reading.of(**options), None, None, None
+    with _naming(path):
+        kind, parsed = _parsed(path, labels, reading, None)
+        if isinstance(parsed, Table):
+            (training, roles), numbering = training_samples(parsed, reading), parsed.numbering
+            label = roles.names.name(roles.label)
+        elif reading.label or reading.ignore or reading.keep or reading.weight:
+            raise ValueError(f"--label, --ignore, --keep and --weight are for tables, not {kind}")
+        else:
+            training, numbering = _classified(parsed), LINES if kind == "LIBSVM" else INDICES
     if validation is not None:
-        with _naming(Path(validation)):
-            own, held = _parsed(Path(validation), reading, names)
+        with _naming(validation):
+            own, parsed = _parsed(validation, validation_labels, reading, roles and roles.names)
             if own != kind:
                 raise ValueError(f"its format is {own}, and that of the training file {kind}")
-            if names:
-                held = validation_samples(held, names, reading)
-            elif kind == "LIBSVM":
+            if isinstance(parsed, Samples):
+                held = _classified(parsed, training.labels)
+            elif roles:
+                held = validation_samples(parsed, reading, training, roles)
+            if held and kind == "LIBSVM":
                 training, held = aligned(training, held)
-            if (width := held.X.shape[1]) != training.X.shape[1]:
-                raise ValueError(
-                    f"it has {width} features, but the training file has {training.X.shape[1]}"
-                )
-            X_validation, y_validation = held.X, labels_of(held, y)
-    return Dataset(
-        training.X,
-        y,
-        X_validation,
-        y_validation,
-        features=None if training.features is None else np.array(training.features),
-        row_numbers=training.row_numbers,
-        numbering="indices into X, from 0" if kind == "NPZ" else "lines of the file, from 1",
-    )
+    return joined(training, held, numbering=numbering, label=label)
 
 
-def _parsed(path: Path, reading: Reading, expected: Names | None) -> tuple[str, Any]:
-    content = content_of(path)
+def _parsed(
+    path: str | Path, labels: str | Path | None, reading: Reading, expected: Names | None
+) -> tuple[str, Table | Samples]:
+    """The kind of file, and what it holds."""
+    content = content_of(Path(path))
+    if arrays.is_npy(content):
+        if labels is None:
+            raise ValueError(
+                "it is a lone array; name the file of its labels with --labels, "
+                "or for validation rows with --validation-labels"
+            )
+        with _naming(labels):
+            y = arrays.read_labels(content_of(Path(labels)))
+        return "NumPy", arrays.read_npy(content, y)
+    if labels is not None:
+        raise ValueError("a file of labels goes with a .npy file; a table's column is --label")
+    if content.startswith(b"PAR1"):
+        return "table", typed.read_parquet(content)
     if content.startswith(b"PK\x03\x04"):
-        return "NPZ", read_npz(content)
-    if is_libsvm(content := as_utf8(content)):
+        if b"xl/workbook.xml" not in content:
+            return "NumPy", arrays.read_npz(content)
+        table = read_delimited(typed.first_sheet(content), reading, expected, separator=",")
+        return "table", table._replace(numbering="rows of the sheet, from 1")
+    if _ARFF.match(content := as_utf8(content)):
+        return "table", typed.read_arff(content)
+    if is_libsvm(content):
         return "LIBSVM", read_libsvm(content)
     return "table", read_delimited(content, reading, expected)
 
 
+def _classified(samples: Samples, training: np.ndarray | None = None) -> Samples:
+    return samples._replace(labels=labels_of(samples.labels, samples.row_numbers, training))
+
+
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _naming(path: str | Path) -> Iterator[None]:
     try:
         yield
     except (BadZipFile, EOFError, lzma.LZMAError, zlib.error):
-        raise ValueError(f"{path.name}: it is damaged or cut short") from None
+        raise ValueError(f"{Path(path).name}: it is damaged or cut short") from None
     except (OSError, ValueError) as error:
-        raise ValueError(f"{path.name}: {getattr(error, 'strerror', None) or error}") from None
+        cause = getattr(error, "strerror", None) or error
+        raise ValueError(f"{Path(path).name}: {cause}") from None

@@ -1,4 +1,4 @@
-"""Columns of cells, and the numbers that they spell."""
+"""Columns of cells, from a file or a data frame, and the numbers that they spell."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,27 +10,50 @@ import pyarrow.compute as pc
 from implicit_bias.datasets.files.cells import feature_value, number
 from implicit_bias.datasets.files.columns import Names
 
+LINES = "lines of the file, from 1"
+INDICES = "indices into X, from 0"
+
 
 class Table(NamedTuple):
+    """A column holds text, numbers or categories."""
+
     names: Names
     columns: list[pa.ChunkedArray]
-    lines: np.ndarray  # Each row's, from 1.
-    separator: str
+    rows: np.ndarray  # Their numbers.
+    numbering: str  # What those count.
+    separator: str = ","
+    in_memory: bool = False  # Then a remedy is Python, and no option of the command.
+
+    @property
+    def unit(self) -> str:
+        return "line" if self.numbering == LINES else "row"
+
+    def cell(self, row: int | np.integer, j: int) -> str:
+        return str(self.columns[j][row].as_py())
+
+    def is_blank(self, j: int) -> bool:
+        return not self.cell(0, j).strip() and not "".join(distinct(self.columns[j])[0]).strip()
+
+    def place(self, chosen: np.ndarray, shown: int = 3) -> str:
+        """The first of the chosen rows, in words."""
+        first, more = self.rows[chosen][:shown], chosen.sum() - shown
+        listed = f"{self.unit}{'s' * (len(first) > 1)} {', '.join(map(str, first))}"
+        return f"{listed} and {more:,} more" if more > 0 else listed
 
 
 def distinct(column: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
-    """The different cells, and each row's index into them."""
-    cells = column.unique()
-    return cells.to_pylist(), pc.index_in(column, cells).to_numpy()
+    """The different cells as text, and each row's index into them."""
+    encoded = column.dictionary_encode().combine_chunks()
+    return list(map(str, encoded.dictionary.to_pylist())), encoded.indices.to_numpy()
 
 
 def numbers_in(column: pa.ChunkedArray, mark: str) -> np.ndarray:
     """`feature_value` of each cell, many times quicker where they are plain."""
     plain = column
-    if mark == ",":
+    if mark == "," and column.type == pa.string():
         plain = pc.replace_substring(pc.replace_substring(column, ".", "'"), ",", ".")
     with suppress(pa.ArrowInvalid):
-        return plain.cast(pa.float64()).to_numpy()
+        return plain.cast(pa.float64(), safe=False).to_numpy()
     cells, codes = distinct(column)
     return np.array([feature_value(cell, mark) for cell in cells])[codes]
 
@@ -41,18 +64,18 @@ def decimal_mark(table: Table, features: list[int]) -> str:
     Where all are like 1,234, the separator settles it if it customarily goes with that mark.
     """
     (customary, other), doubtful = ",." if table.separator == ";" else ".,", None
-    for column in (table.columns[j] for j in features):
+    for column in (table.columns[j] for j in features if table.columns[j].type == pa.string()):
         for row in np.flatnonzero(pc.match_substring_regex(column, r"\d[.,]|[.,]\d")):
             cell = column[row].as_py()
             marks = [mark for mark in ".," if not np.isnan(feature_value(cell, mark))]
             if len(marks) == 1:
                 return marks[0]
             if marks and other in cell:
-                doubtful = doubtful or (table.lines[row], cell)
+                doubtful = doubtful or (table.rows[row], cell)
     if doubtful:
         line, cell = doubtful
         raise ValueError(
-            f"{cell!r} on line {line} may be {number(cell, '.'):g} or {number(cell, ','):g}; "
-            "give the decimal mark with --decimal . or --decimal ,"
+            f"{cell!r} in {table.unit} {line} may be {number(cell, '.'):g} or "
+            f"{number(cell, ','):g}; give the decimal mark with --decimal . or --decimal ,"
         )
     return customary

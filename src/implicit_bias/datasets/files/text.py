@@ -7,7 +7,7 @@ from charset_normalizer import from_bytes
 from xopen import xopen
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # In the order of preference.
-_BINARY = (b"\x80", b"\x93NUMPY", b"PAR1")  # A pickle, a lone array, Parquet.
+_BINARY = (b"\x80", b"\xd0\xcf\x11\xe0")  # A pickle, and Excel's old .xls.
 
 
 def content_of(path: Path) -> bytes:
@@ -19,6 +19,9 @@ def as_utf8(content: bytes) -> bytes:
     # Rows of numbers are no prose, so no reading is refused for looking messy.
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
     if not readings or content.startswith(_BINARY):
-        raise ValueError("it is not a CSV, TSV, NPZ or LIBSVM file, or its text is not in UTF-8")
+        raise ValueError(
+            "it is not CSV or LIBSVM text in UTF-8, nor an .xlsx, Parquet, ARFF or NumPy file; "
+            "save the data as one of those"
+        )
     text = min(readings, key=lambda each: _ENCODINGS.index(each.encoding)).output()
     return text.replace(b"\0", b"")  # Fixed-width exports pad with it.

@@ -1,4 +1,4 @@
-"""The user's own file: a table, an NPZ archive or LIBSVM text."""
+"""The user's own file: a table, NumPy arrays or LIBSVM text."""
 
 from typing import Any
 

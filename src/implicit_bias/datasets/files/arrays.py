@@ -1,5 +1,6 @@
-"""NumPy archives with the arrays X and y. No pickle is loaded."""
+"""NumPy's files: an archive with X and y, or X alone with a file of labels. No pickle is loaded."""
 
+import csv
 import math
 from io import BytesIO
 from typing import IO
@@ -9,7 +10,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.lib import format as npy
 
+from implicit_bias.datasets.files.cells import is_word
 from implicit_bias.datasets.files.samples import Samples, check_size
+from implicit_bias.datasets.files.text import as_utf8
 from implicit_bias.problem.fold import checked_rows
 
 
@@ -20,6 +23,32 @@ def read_npz(content: bytes) -> Samples:
         if len(names) < 2:
             raise ValueError(f"it must hold arrays named X and y, but has {', '.join(held[:20])}")
         X, y = (_array(archive.open(f"{names[name]}.npy"), name) for name in "xy")
+    return _samples(X, y)
+
+
+def is_npy(content: bytes) -> bool:
+    return content.startswith(npy.MAGIC_PREFIX)
+
+
+def read_npy(content: bytes, y: np.ndarray) -> Samples:
+    X = _array(BytesIO(content), "X")
+    has_header = (
+        y.dtype == object and X.shape[:1] == (len(y) - 1,) and is_word(y[0]) and y[0] not in y[1:]
+    )
+    return _samples(X, y[1:] if has_header else y)
+
+
+def read_labels(content: bytes) -> np.ndarray:
+    """From a .npy file, or as objects from text with a label on each line."""
+    if is_npy(content):
+        return _array(BytesIO(content), "y")
+    rows = list(csv.reader(as_utf8(content).decode().strip().splitlines()))
+    if wide := [line for line, cells in enumerate(rows, 1) if len(cells) > 1]:
+        raise ValueError(f"line {wide[0]} has several cells, but each line must hold one label")
+    return np.array(["".join(cells) for cells in rows], dtype=object)
+
+
+def _samples(X: np.ndarray, y: np.ndarray) -> Samples:
     if not X.size or not X.ndim or y.shape not in [(len(X),), (len(X), 1), (1, len(X))]:
         raise ValueError(
             f"X must have a row per sample, and y a label for each; their shapes are {X.shape} "
@@ -27,7 +56,7 @@ def read_npz(content: bytes) -> Samples:
         )
     labels = np.strings.decode(y, "utf-8", "backslashreplace") if y.dtype.kind == "S" else y
     labels = pa.chunked_array([labels.ravel().astype(str).tolist()])
-    return Samples(checked_rows(X.reshape(len(X), -1)), labels, np.arange(len(X)))
+    return Samples(checked_rows(X.reshape(len(X), -1)), np.arange(len(X)), labels)
 
 
 def _array(file: IO[bytes], name: str) -> np.ndarray:
