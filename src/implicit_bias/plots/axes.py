@@ -1,40 +1,47 @@
 """Axes for numbers that only fit a double as their logarithms: the data are log₁₀ values."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator
 
 from implicit_bias.plots.style import GREY
 
 LONG = 60  # Decades past which an axis is logarithmic in the exponent too.
+LOG_LOG: dict[str, Any] = {"linthresh": 1, "linscale": 0.4}  # That axis is linear up to t = 10.
 _COUNTABLE = 1000  # Past this exponent, a reader can no longer count its zeros.
 
 
 def power_of_ten(exponent: float, _position: object = None) -> str:
     """A tick's label. A long exponent is written as a power of ten itself."""
     exponent = round(exponent)
-    if abs(exponent) <= _COUNTABLE:
-        return {0: "1", 1: "10"}.get(exponent, f"$10^{{{exponent}}}$")
-    zeros = len(str(abs(exponent))) - 1
-    factor = rf"{exponent / 10**zeros:.2g}\cdot"
-    return f"$10^{{{factor}10^{zeros}}}$".replace(r"{1\cdot", "{").replace(r"-1\cdot", "-")
+    if abs(exponent) <= _COUNTABLE:  # Mathtext reads \text in one step, and digits one by one.
+        power = rf"$10^\text{{{exponent}}}$".replace("-", "−")
+        return {0: "1", 1: "10"}.get(exponent, power)
+    factor, zeros = f"{abs(exponent):.1e}".split("e+")
+    factor = "" if factor == "1.0" else rf"{float(factor):g}\cdot"
+    return f"$10^{{{'-' * (exponent < 0)}{factor}10^{int(zeros)}}}$"
 
 
 def time_axis(ax: Axes, horizon: float, ticks: int = 8) -> None:
     """Show x = log₁₀ t up to `horizon`: even in log t, or in log log t where that is long."""
     if horizon <= LONG:
         ax.set(xlim=(0, horizon), xlabel="steps 𝑡")
-        _even_ticks(ax.xaxis, 0, horizon, ticks)
+        _even_ticks(ax.xaxis, ticks)
     else:
-        ax.set_xscale("symlog", linthresh=1, linscale=0.4)
+        ax.set_xscale("symlog", **LOG_LOG)
         ax.set(xlim=(0, horizon), xlabel="steps 𝑡 (spaced as log log 𝑡)")
         towers = 10.0 ** np.arange(np.floor(np.log10(horizon)) + 1)
         if 2 * len(towers) <= ticks:
             towers = np.outer(towers, [1, 3]).ravel()
         _tower_ticks(ax.xaxis, [0, *towers[towers <= horizon]], ticks)
+    # The labels differ in height, so they stand on one line. Later ticks copy the first.
+    label = ax.xaxis.get_major_ticks(1)[0].label1
+    label.set_verticalalignment("baseline")
+    ax.tick_params(axis="x", pad=1.3 * float(label.get_fontsize()))
 
 
 def exponent_axis(ax: Axes, lowest: float, highest: float, ticks: int = 8) -> None:
@@ -48,7 +55,7 @@ def exponent_axis(ax: Axes, lowest: float, highest: float, ticks: int = 8) -> No
     elif highest - lowest <= LONG:
         if np.floor(high) - np.ceil(low) < 1:  # Fewer than two ticks.
             low, high = np.floor(low), np.floor(high) + 1
-        _even_ticks(ax.yaxis, low, high, ticks)
+        _even_ticks(ax.yaxis, ticks)
     else:
         ax.set_yscale("symlog", linthresh=1, linscale=0.6)
         low, high = lowest - 0.3 * abs(lowest), highest + 0.3 * max(1, abs(highest))
@@ -68,19 +75,14 @@ def decades(axis: Axis, count: int) -> None:
     axis.set(major_locator=LogLocator(numticks=count), minor_locator=NullLocator())
 
 
-def _even_ticks(axis: Axis, low: float, high: float, count: int) -> None:
-    """Fixed ticks are far quicker to draw than a locator's, which every draw finds again."""
-    locator = MaxNLocator(count, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
-    _ticks(axis, [each for each in locator.tick_values(low, high) if low <= each <= high])
+def _even_ticks(axis: Axis, count: int) -> None:
+    axis.set_major_locator(MaxNLocator(count, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axis.set_major_formatter(power_of_ten)
 
 
 def _tower_ticks(axis: Axis, exponents: list[float], count: int) -> None:
-    _ticks(axis, exponents[:: -math.ceil(len(exponents) / count)])
-    if max(map(abs, exponents)) > _COUNTABLE:  # An exponent's exponent is in very small type.
-        axis.set_tick_params(labelsize="medium")
-
-
-def _ticks(axis: Axis, exponents: list[float]) -> None:
-    axis.set_minor_locator(NullLocator())
-    axis.set_ticks(exponents)
+    shown = exponents[:: -math.ceil(len(exponents) / count)]
+    axis.set(major_locator=FixedLocator(shown), minor_locator=NullLocator())
     axis.set_major_formatter(power_of_ten)
+    if max(map(abs, shown)) > _COUNTABLE:  # An exponent's exponent is in very small type.
+        axis.set_tick_params(labelsize="medium")

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from implicit_bias.plots.axes import LONG, exponent_axis, shade_steps, time_axis
 from implicit_bias.plots.layout import Entries, drawn_entries, legend, note_figure
@@ -26,6 +26,7 @@ REFERENCES = {
     "theory of plain GD": "asymptote of plain GD",
     "stability limit": "stability limit",
 }
+WITHIN_SPAN = "descent in the support's span"
 LIMIT: dict[str, Any] = THEORY | {"linestyle": "-", "linewidth": 0.6}
 _SHARES = ("error", "validation_error", "support_share")
 _ZERO = 1e-13  # A gap that stays below this is rounding.
@@ -63,7 +64,10 @@ def curve_panel(
         if series in REFERENCES:
             look = LIMIT if series == "stability limit" else THEORY
         else:
-            look = line_style(measured, style) | {"zorder": 2 - measured / 10}
+            # The part within the span lies under the asymptote, so it is light and solid.
+            is_part = series == WITHIN_SPAN
+            look = line_style(3 if is_part else measured, style) | {"zorder": 2 - measured / 10}
+            look |= {"dashes": ()} if is_part else {}
             measured += 1
         label = REFERENCES.get(series, series.removeprefix("descent "))
         if is_gap and line["value"].max() < _ZERO:
@@ -97,7 +101,7 @@ def fit_axes(ax: Axes, rows: pd.DataFrame, ticks: int) -> None:
     ax.set_ylim(-0.03 * top * (curve in _SHARES), 1.08 * top)
     ax.yaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
     if curve in _SHARES:
-        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=int(top < 0.08)))
+        ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 
 def _exponents(rows: pd.DataFrame) -> tuple[float, float]:

@@ -23,7 +23,7 @@ def grid(
     rows = -(-count // max(1, min(most, int(ems // _PANEL_EMS))))
     columns = -(-count // rows)
     width = ems / columns / 8  # In inches, at the size of type that heights are given for.
-    figure = new_figure(extra + rows * (1.1 + 0.27 * width), shown)
+    figure = new_figure(extra + rows * (0.95 + 0.3 * width), shown)
     axes = [figure.add_subplot(rows, columns, 1 + place) for place in range(count)]
     return figure, axes, min(8, int(1.5 + 1.3 * width))
 

@@ -59,8 +59,11 @@ def plot(
 def panels_figure(table: pd.DataFrame, style: Style, title: str | None, shown: bool) -> Figure:
     """The panels in a grid, above one legend. Call it inside `journal_style`."""
     names = _panels(table, style)
-    figure, axes, ticks = grid(len(names), 0.4 + 0.2 * bool(title), shown=shown)
+    figure, axes, ticks = grid(len(names), 0.55 + 0.2 * bool(title), shown=shown)
     entries = _draw(table, dict(zip(names, axes, strict=True)), style, ticks)
+    for ax in axes[: -axes[0].get_gridspec().ncols]:  # type: ignore[union-attr]
+        ax.set_xlabel("")
+    figure.align_ylabels()
     legend(figure, {label: line for each in entries for label, line in each.items()})
     if title:
         figure.suptitle(title, parse_math=False)

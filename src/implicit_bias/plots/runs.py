@@ -8,7 +8,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from implicit_bias.plots.curves import LIMIT, REFERENCES, fit_axes, shown_column
+from implicit_bias.plots.curves import LIMIT, REFERENCES, WITHIN_SPAN, fit_axes, shown_column
 from implicit_bias.plots.style import COLOURS, THEORY, current_style, line_style
 from implicit_bias.spec.style import Style
 
@@ -53,7 +53,7 @@ def bands(ax: Axes, rows: pd.DataFrame, x: str, y: str, lines: Lines, middle: st
 
 def runs_panel(ax: Axes, rows: pd.DataFrame, lines: Lines, ticks: int = 8) -> Lines:
     """One curve of a table with the column `run`. It returns the entries for a legend."""
-    partial = rows.loc[rows["series"] == "descent in the support's span", "run"]
+    partial = rows.loc[rows["series"] == WITHIN_SPAN, "run"]
     # An asymptote is left out where it is another run's, or that of only a part of the weights.
     has_theory = (rows["series"] == "theory") & ~rows["run"].isin(partial)
     rows = rows[rows["series"].isin(["descent", "stability limit"]) | has_theory]

@@ -22,7 +22,7 @@ from implicit_bias.spec.types import one_of
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#777777"
 COLOURS = [BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY]
-DASHES = [(), (4, 1.5), (5, 1.2, 1, 1.2), (1, 1), (8, 2), (4, 1, 1, 1, 1, 1), (2, 2.5)]
+DASHES = [(), (4, 1.5), (5, 1.2, 1, 1.2), (1.8, 0.9), (9, 1.5), (4, 1, 1, 1, 1, 1), (2.5, 2.5)]
 THEORY: dict[str, Any] = {"color": "black", "linestyle": (0, (3, 2)), "linewidth": 0.9, "zorder": 3}
 
 StyleLike = Style | Mapping[str, Any] | None
@@ -140,14 +140,19 @@ def band(ax: Axes, x: pd.Series, rows: pd.DataFrame, middle: str, **line: Any) -
     ax.fill_between(x, rows["lowest"], rows["highest"], color=line["color"], alpha=0.2, lw=0)
 
 
-def save(figure: Figure, numbers: pd.DataFrame, path: Path) -> list[Path]:
-    """Write the style's formats and the CSV under this name. Call it inside `journal_style`."""
-    files = [path.with_suffix(f".{format}") for format in [*current_style().formats, "csv"]]
+def fix_layout(figure: Figure) -> None:
+    """Arrange the figure once, for every format and frame."""
     FigureCanvasAgg(figure)  # Its renderer remembers the texts' sizes, from the layout to the PNG.
     add_missing_fonts(figure)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-        figure.set_layout_engine(None)  # Every format keeps that layout.
+        figure.set_layout_engine(None)
+
+
+def save(figure: Figure, numbers: pd.DataFrame, path: Path) -> list[Path]:
+    """Write the style's formats and the CSV under this name. Call it inside `journal_style`."""
+    files = [path.with_suffix(f".{format}") for format in [*current_style().formats, "csv"]]
+    fix_layout(figure)
     for file in files[:-1]:
         figure.savefig(file)
     numbers.to_csv(files[-1], index=False)

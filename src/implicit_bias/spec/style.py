@@ -11,16 +11,16 @@ from implicit_bias.spec.types import Number, Section, one_of
 # Each curve's name, with the label of its axis. The italic letters spare Matplotlib its mathtext.
 CURVES = {
     "norm": "norm ‖𝑤‖",
-    "direction": "direction gap to max margin",
+    "direction": "direction gap to 𝑤̂",
     "margin": "absolute margin gap",
     "loss": "loss 𝐿",
-    "finite": "distance to the finite fit",
+    "finite": "distance to finite fit",
     "validation_loss": "validation loss",
     "relative_margin": "relative margin gap",
     "error": "training error",
     "validation_error": "validation error",
-    "curvature": "largest curvature of 𝐿",
-    "support_share": "support's share of gradient",
+    "curvature": "largest curvature",
+    "support_share": "support's share of ∇𝐿",
 }
 # These are measured only when asked for.
 OPTIONAL = ("relative_margin", "error", "validation_error", "curvature", "support_share")

@@ -1,0 +1,76 @@
+"""Data of two features, and the class that weights give each point of their plane."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import MultiClass
+from implicit_bias.theory.prediction import Prediction
+
+Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]  # From one iterate and rows of X.
+
+ASPECT = 1.6  # The grid's width over its height, as it is drawn.
+_GRID = 161  # Points along each side. A straight boundary is exact on any grid.
+
+
+def plane_columns(X: np.ndarray) -> np.ndarray | None:
+    """The two features, beside which any constant columns are an intercept. Else None."""
+    varying = np.flatnonzero(np.ptp(X, axis=0))
+    return np.arange(2) if X.shape[1] == 2 else varying if len(varying) == 2 else None
+
+
+class Plane:
+    """`scores` gives a score per row, or per row and class. By default it is linear."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        features: Any = None,
+        scores: Scores = lambda w, X: X @ w.T,
+    ) -> None:
+        if isinstance(objective.rows, MultiClass):
+            self.X, labels = objective.X, objective.rows.order[:, 0]
+        else:  # Rows that came folded count as positive.
+            signs = np.ones(len(objective.X)) if objective.signs is None else objective.signs
+            self.X, labels = objective.X * signs[:, None], (signs > 0).astype(int)
+        if (columns := plane_columns(self.X)) is None:
+            raise ValueError(
+                "a boundary is drawn for two features, with or without an intercept, "
+                f"but X has {self.X.shape[1]}"
+            )
+        self.objective, self.columns, self.scores = objective, columns, scores
+        self.names = [f"feature {i + 1}" if features is None else str(features[i]) for i in columns]
+        self.classes = [str(each) for each in objective.classes]
+        self.points = pd.DataFrame(self.X[:, columns], columns=["x1", "x2"])
+        self.points["class"], self.points["support"] = np.take(self.classes, labels), False
+        self.limit: np.ndarray | None = None  # The weights whose boundary GD's tends to.
+
+    def add_limit(self, prediction: Prediction) -> None:
+        self.points["support"] = self.objective.per_margin(prediction.on_margin).any(axis=1)
+        self.limit = prediction.w_hat
+
+    @cached_property
+    def sides(self) -> np.ndarray:
+        """The grid's coordinates. Without an intercept it holds the origin, the lines' pivot."""
+        points = self.X[:, self.columns]
+        if self.X.shape[1] == 2:
+            points = np.vstack([points, [0, 0]])
+        extent = np.ptp(points, axis=0)
+        middle, whole = points.min(axis=0) + extent / 2, max(extent[0] / ASPECT, extent[1]) or 1
+        if extent.min() == 0 or extent.max() < 4 * extent.min():  # Equal scales keep the angles.
+            extent = whole * np.array([ASPECT, 1])
+        return np.linspace(middle - 0.62 * extent, middle + 0.62 * extent, _GRID).T
+
+    def leads(self, w: np.ndarray) -> np.ndarray:
+        """Per class, how far its score is ahead of the best other's on the grid."""
+        rows = np.tile(self.X[0], (_GRID**2, 1))
+        rows[:, self.columns] = np.stack(np.meshgrid(*self.sides), axis=-1).reshape(-1, 2)
+        scores = np.asarray(self.scores(w, rows)).reshape(len(rows), -1).T
+        if len(scores) == 1:
+            return np.vstack([-scores, scores]).reshape(2, _GRID, _GRID)
+        second, best = np.sort(scores, axis=0)[-2:]
+        return (scores - np.where(scores == best, second, best)).reshape(-1, _GRID, _GRID)
