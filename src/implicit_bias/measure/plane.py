@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from implicit_bias.descent.run import Run
+from implicit_bias.measure.same_data import Limit, parts_of
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import MultiClass
-from implicit_bias.theory.prediction import Prediction
 
-Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]  # From one iterate and rows of X.
+Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]  # From an iterate and rows of X.
 
 ASPECT = 1.6  # The grid's width over its height, as it is drawn.
+_FAR = 1e6  # A log t that stands for infinity.
 _GRID = 161  # Points along each side. A straight boundary is exact on any grid.
 
 
@@ -24,14 +26,9 @@ def plane_columns(X: np.ndarray) -> np.ndarray | None:
 
 
 class Plane:
-    """`scores` gives a score per row, or per row and class. By default it is linear."""
+    """`objective` is the linear model's, also for the run of another."""
 
-    def __init__(
-        self,
-        objective: Objective,
-        features: Any = None,
-        scores: Scores = lambda w, X: X @ w.T,
-    ) -> None:
+    def __init__(self, run: Run, objective: Objective, features: Any = None) -> None:
         if isinstance(objective.rows, MultiClass):
             self.X, labels = objective.X, objective.rows.order[:, 0]
         else:  # Rows that came folded count as positive.
@@ -42,16 +39,27 @@ class Plane:
                 "a boundary is drawn for two features, with or without an intercept, "
                 f"but X has {self.X.shape[1]}"
             )
-        self.objective, self.columns, self.scores = objective, columns, scores
+        self.run, self.objective, self.columns = run, objective, columns
+        self.scores: Scores = lambda w, X: X @ w.T
+        self.is_linear = run.settings.get("model") is None
+        if not self.is_linear:
+            from implicit_bias.measure.models.rows import scores_of  # It imports JAX.
+
+            self.scores = scores_of(run, objective)
         self.names = [f"feature {i + 1}" if features is None else str(features[i]) for i in columns]
         self.classes = [str(each) for each in objective.classes]
         self.points = pd.DataFrame(self.X[:, columns], columns=["x1", "x2"])
         self.points["class"], self.points["support"] = np.take(self.classes, labels), False
         self.limit: np.ndarray | None = None  # The weights whose boundary GD's tends to.
 
-    def add_limit(self, prediction: Prediction) -> None:
-        self.points["support"] = self.objective.per_margin(prediction.on_margin).any(axis=1)
-        self.limit = prediction.w_hat
+    def add_limit(self, limit: Limit) -> None:
+        """The support and the limit of a linear model."""
+        ray, overlap = parts_of(self.run, limit if self.is_linear else None)
+        if ray is not None:
+            self.points["support"] = self.objective.per_margin(ray.on_margin).any(axis=1)
+            self.limit = ray.w_hat
+        if overlap is not None:  # The finite fit decides where ŵ ties.
+            self.limit = overlap.w_finite + _FAR * overlap.w_hat
 
     @cached_property
     def sides(self) -> np.ndarray:

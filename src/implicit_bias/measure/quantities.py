@@ -29,10 +29,15 @@ def direction_gap(w: np.ndarray, w_hat: np.ndarray) -> np.ndarray:
     return norm(unit(w) - unit(w_hat[None]))
 
 
-def margin_gap(w: np.ndarray, w_hat: np.ndarray, objective: Objective) -> np.ndarray:
-    """1/‖ŵ‖ − min xₙ·w/‖w‖."""
-    smallest = of_margins(lambda u: u.min(axis=(1, 2)), unit(w).reshape(w.shape), objective)
-    return 1 / np.linalg.norm(w_hat) - smallest
+def margin_gap(
+    w: np.ndarray, w_hat: np.ndarray, objective: Objective, rows: np.ndarray | bool = True
+) -> np.ndarray:
+    """1/‖ŵ‖ − min xₙ·w/‖w‖, over the given rows."""
+
+    def smallest(u: np.ndarray) -> np.ndarray:
+        return u.min(axis=(1, 2), where=rows, initial=np.inf)
+
+    return 1 / np.linalg.norm(w_hat) - of_margins(smallest, unit(w).reshape(w.shape), objective)
 
 
 def log_loss(w: np.ndarray, objective: Objective) -> np.ndarray:
@@ -48,12 +53,14 @@ def error(w: np.ndarray, objective: Objective) -> np.ndarray:
     )
 
 
-def log_share(w: np.ndarray, objective: Objective, chosen: np.ndarray) -> np.ndarray:
-    """With −∇L = Σ aₙxₙ, the logarithm of the chosen rows' share of Σ aₙ."""
+def log_share(
+    w: np.ndarray, objective: Objective, part: np.ndarray, rows: np.ndarray | bool = True
+) -> np.ndarray:
+    """With −∇L = Σ aₙxₙ, the logarithm of a part's share of Σ aₙ over the given rows."""
 
     def share(u: np.ndarray) -> np.ndarray:
-        log_a = objective.log_slope(u)
-        return log_sum_exp(log_a[:, chosen]) - log_sum_exp(flat(log_a))
+        log_a = np.where(rows, objective.log_slope(u), -np.inf)
+        return log_sum_exp(log_a[:, part]) - log_sum_exp(flat(log_a))
 
     return of_margins(share, w, objective)
 

@@ -7,10 +7,28 @@ from numpy.typing import ArrayLike
 
 from implicit_bias.descent.run import Run
 from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.catalogue import loss_named
+from implicit_bias.theory.excess import without_separated
 from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.separated import Separation
 
-_SAME_MARGIN = 1e-5  # Ten times the largest error in a margin that `predict` certifies.
+Limit = Prediction | Separation | None  # What the theory says of the data.
+
+_CERTIFIED = 1e-5  # Ten times the largest error in a margin that `predict` certifies.
 _SAME_STEP = 1e-9  # Of the terms that a step sums: far above their rounding.
+
+
+def parts_of(run: Run, limit: Limit) -> tuple[Prediction | None, Separation | None]:
+    """The prediction for the separated rows, and the separation if any rows overlap.
+
+    The overlap's fit depends on the loss, so it says nothing of a run under another.
+    """
+    if not isinstance(limit, Separation):
+        return limit, None
+    if limit.kind == "complete":
+        return limit.ray, None
+    same_loss = loss_named(limit.settings["loss"]) is loss_named(run.settings["loss"])
+    return (limit.ray, limit) if same_loss else (None, None)
 
 
 def validation_of(
@@ -35,7 +53,7 @@ def validation_of(
 
 
 def check_same_data(
-    run: Run, prediction: Prediction | None, objective: Objective, validation: Objective | None
+    run: Run, prediction: Limit, objective: Objective, validation: Objective | None
 ) -> None:
     shapes = {"the run": run.w.shape[1:], "X": objective.rows.weight_shape}
     if prediction is not None:
@@ -48,16 +66,44 @@ def check_same_data(
         raise ValueError(
             "the prediction is for other data: give the X, y and sample_weight that predict had"
         )
+    if isinstance(prediction, Separation) and parts_of(run, prediction) == (None, None):
+        raise ValueError(
+            f"the separation is for the {prediction.settings['loss']} loss, and the run for the "
+            f"{run.settings['loss']} loss; where rows overlap, their limits differ"
+        )
     if not _descended(run, objective):
         raise ValueError(
             "the run is on other data: give the X, y and sample_weight that descend had"
         )
 
 
-def _predicts(prediction: Prediction, objective: Objective) -> bool:
-    samples = len(objective.X if objective.kept is None else objective.kept)
-    smallest = objective.margins(prediction.w_hat).min()
-    return len(prediction.alpha) == samples and abs(smallest - 1) <= _SAME_MARGIN
+def _predicts(limit: Prediction | Separation, objective: Objective) -> bool:
+    """Whether ŵ has the margin 1 on these rows, and their weights give the predicted loss."""
+    rows = limit.alpha if isinstance(limit, Prediction) else limit.separated
+    if len(rows) != len(objective.X if objective.kept is None else objective.kept):
+        return False
+    largest = np.maximum(objective.X.max(axis=0), -objective.X.min(axis=0))
+
+    def is_zero(miss: float, w: np.ndarray) -> bool:
+        return abs(miss) <= _CERTIFIED + 1e-14 * (np.abs(w) @ largest).max()  # Margins' rounding.
+
+    if isinstance(limit, Separation) and limit.kind != "complete":
+        separated = objective.per_margin(rows)
+        u = without_separated(objective.margins(limit.w_finite), separated)
+        log_loss = objective.with_loss(limit.settings["loss"]).log_total(u)
+        smallest = objective.margins(limit.w_hat)[separated].min() if limit.ray else 1
+        miss = log_loss - np.log(limit.loss_limit)
+        return is_zero(smallest - 1, limit.w_hat) and is_zero(miss, limit.w_finite)
+    p = limit if isinstance(limit, Prediction) else limit.ray
+    assert p is not None
+    # The support has α = η' c e^(−x·w̃), with c the sample's weight.
+    alpha = objective.per_margin(p.alpha)
+    samples, rivals = np.nonzero(alpha > 0)
+    weights = 1 if objective.sample_weight is None else objective.sample_weight[samples]
+    miss = np.log(alpha[samples, rivals] / weights) - np.log(p.effective_step)
+    miss += objective.margins(p.w_tilde)[samples, rivals]
+    smallest = objective.margins(p.w_hat).min()
+    return is_zero(smallest - 1, p.w_hat) and is_zero(np.abs(miss).max(initial=0), p.w_tilde)
 
 
 def _descended(run: Run, objective: Objective) -> bool:

@@ -26,24 +26,24 @@ _RING: dict[str, Any] = {"marker": "o", "fillstyle": "none", "linestyle": "", "c
 _HEIGHT = 4.3
 
 
-def boundary_figure(run: Run, plane: Plane, title: str | None, shown: bool = False) -> Figure:
+def boundary_figure(plane: Plane, title: str | None, shown: bool = False) -> Figure:
     figure = new_figure(_HEIGHT, shown)
-    legend(figure, boundary_panel(figure.subplots(), run, plane, title))
+    legend(figure, boundary_panel(figure.subplots(), plane, title))
     return figure
 
 
-def boundary_panel(ax: Axes, run: Run, plane: Plane, title: str | None) -> Entries:
+def boundary_panel(ax: Axes, plane: Plane, title: str | None) -> Entries:
     """The boundary at a dozen times, coloured by log t, over the regions of the last iterate."""
-    entries, bar = _scene(ax, run, plane, title)
+    run, (entries, bar) = plane.run, _scene(ax, plane, title)
     for index in _spread(run, _LINES):
         _boundary(ax, plane, run.w[index], colors=[bar.mappable.to_rgba(run.log10_t[index])])
     _regions(ax, plane, run.w[run.log10_t.argmax()])
     return entries
 
 
-def boundary_numbers(run: Run, plane: Plane) -> pd.DataFrame:
+def boundary_numbers(plane: Plane) -> pd.DataFrame:
     """A row for each point, and then one for each boundary with its flattened weights."""
-    drawn = _spread(run, _LINES)
+    run, drawn = plane.run, _spread(plane.run, _LINES)
     weights = pd.DataFrame(run.w[drawn].reshape(len(drawn), -1)).rename(
         columns=lambda i: f"w{i + 1}"
     )
@@ -51,11 +51,11 @@ def boundary_numbers(run: Run, plane: Plane) -> pd.DataFrame:
     return pd.concat([plane.points, weights], ignore_index=True)
 
 
-def animate(run: Run, plane: Plane, title: str | None, path: Path) -> None:
+def animate(plane: Plane, title: str | None, path: Path) -> None:
     """Write a GIF in which the boundary turns, and leaves a faint trail."""
-    figure, writer = new_figure(_HEIGHT), PillowWriter(fps=8)
+    run, figure, writer = plane.run, new_figure(_HEIGHT), PillowWriter(fps=8)
     ax, frames = figure.subplots(), _spread(run, _FRAMES)
-    entries, bar = _scene(ax, run, plane, title)
+    entries, bar = _scene(ax, plane, title)
     legend(figure, entries)
     fix_layout(figure)
     with writer.saving(figure, path, dpi=660 / figure.get_figwidth()):
@@ -71,7 +71,7 @@ def animate(run: Run, plane: Plane, title: str | None, path: Path) -> None:
                 line.set(linewidth=0.5, alpha=0.5)
 
 
-def _scene(ax: Axes, run: Run, plane: Plane, title: str | None) -> tuple[Entries, Colorbar]:
+def _scene(ax: Axes, plane: Plane, title: str | None) -> tuple[Entries, Colorbar]:
     """All that does not move: the points, the limit and the scale of times."""
     points, size = plane.points, float(np.clip(60 / len(plane.points) ** 0.5, 1.5, 4.5))
     markers = {name: _MARKERS[k % len(_MARKERS)] for k, name in enumerate(plane.classes)}
@@ -96,9 +96,9 @@ def _scene(ax: Axes, run: Run, plane: Plane, title: str | None) -> tuple[Entries
         [ax.set_xlabel, ax.set_ylabel, ax.set_title], [*plane.names, title], strict=True
     ):
         write(text or "", parse_math=False)
-    times = ScalarMappable(_time_scale(run), sns.color_palette("crest", as_cmap=True))
+    times = ScalarMappable(_time_scale(plane.run), sns.color_palette("crest", as_cmap=True))
     bar = ax.figure.colorbar(times, ax=ax, location="bottom", shrink=0.6, aspect=35, pad=0.02)
-    time_axis(bar.ax, max(run.log10_t.max(), 1), ticks=7)
+    time_axis(bar.ax, max(plane.run.log10_t.max(), 1), ticks=7)
     bar.ax.set_xlabel(f"the boundary after so many {bar.ax.get_xlabel()}")
     return entries, bar
 

@@ -25,6 +25,7 @@ REFERENCES = {
     "theory": "asymptote (theory, for 𝑡 → ∞)",
     "theory of plain GD": "asymptote of plain GD",
     "stability limit": "stability limit",
+    "numerical error": "numerical error",
 }
 WITHIN_SPAN = "descent in the support's span"
 LIMIT: dict[str, Any] = THEORY | {"linestyle": "-", "linewidth": 0.6}
@@ -62,7 +63,7 @@ def curve_panel(
     is_gap = rows["curve"].iloc[0] in ("direction", "margin", "relative_margin")
     for series, line in rows.groupby("series", sort=False):
         if series in REFERENCES:
-            look = LIMIT if series == "stability limit" else THEORY
+            look = THEORY if series.startswith("theory") else LIMIT
         else:
             # The part within the span lies under the asymptote, so it is light and solid.
             is_part = series == WITHIN_SPAN
@@ -93,7 +94,7 @@ def fit_axes(ax: Axes, rows: pd.DataFrame, ticks: int) -> None:
     curve, (lowest, highest) = rows["curve"].iloc[0], _exponents(rows)
     time_axis(ax, max(rows["log10_t"].max(), 1), ticks)
     is_excess = curve == "loss" and "loss_limit" in rows and rows["loss_limit"].max() > 0
-    ax.set_ylabel("loss above its limit, 𝐿 − 𝐿*" if is_excess else CURVES[curve])
+    ax.set_ylabel("excess loss 𝐿 − 𝐿*" if is_excess else CURVES[curve])
     if shown_column(rows) == "log10_value":
         exponent_axis(ax, lowest, highest, ticks)
         return

@@ -44,7 +44,7 @@ def plot(
         panels: The curves to draw, in order. By default, those that all runs have.
         formats: Some of "pdf", "png" and "svg".
     """
-    chosen, table = Style.of(**style), _joined(curves)
+    chosen, table = Style.of(**style), joined(curves)
     if axes is None:
         with journal_style(chosen):
             figure = panels_figure(table, chosen, title, shown=True)
@@ -56,7 +56,9 @@ def plot(
     return figure
 
 
-def panels_figure(table: pd.DataFrame, style: Style, title: str | None, shown: bool) -> Figure:
+def panels_figure(
+    table: pd.DataFrame, style: Style, title: str | None, shown: bool = False
+) -> Figure:
     """The panels in a grid, above one legend. Call it inside `journal_style`."""
     names = _panels(table, style)
     figure, axes, ticks = grid(len(names), 0.55 + 0.2 * bool(title), shown=shown)
@@ -114,7 +116,7 @@ def _panels(table: pd.DataFrame, style: Style) -> list[str]:
     raise ValueError(f"the tables have no curve in common: {owned}")
 
 
-def _joined(curves: Tables) -> pd.DataFrame:
+def joined(curves: Tables) -> pd.DataFrame:
     """One table, in which named runs have the columns `run` and `seed`."""
     if not isinstance(curves, Mapping):
         table = _checked(curves, "the table")

@@ -1,6 +1,5 @@
 """`ib.plot_boundary`: a run on two features, as a picture of their plane."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +18,7 @@ from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.style import Style
 from implicit_bias.spec.types import keywords_of
-from implicit_bias.theory.predict import prediction_of
-from implicit_bias.theory.separability import NotSeparableError
+from implicit_bias.theory.separation import separation_of
 
 
 @keywords_of(Style)
@@ -45,19 +43,19 @@ def plot_boundary(
     chosen, descent = Style.of(**style), Descent.recorded(run.settings).for_theory()
     objective = Objective.of(X, y, descent.loss, sample_weight)
     check_same_data(run, None, objective.with_loss(run.settings["loss"]), None)
-    plane = Plane(objective, getattr(X, "columns", None))
-    with suppress(NotSeparableError):
-        plane.add_limit(prediction_of(objective, descent))
+    plane = Plane(run, objective, getattr(X, "columns", None))
+    if plane.is_linear:
+        plane.add_limit(separation_of(objective, descent))
     if ax is None:
         with journal_style(chosen):
-            figure = boundary_figure(run, plane, title, shown=True)
+            figure = boundary_figure(plane, title, shown=True)
     else:
-        legend(ax, boundary_panel(ax, run, plane, title), fontsize="small")
+        legend(ax, boundary_panel(ax, plane, title), fontsize="small")
         figure = ax.get_figure(root=True)  # type: ignore[assignment]
     add_missing_fonts(figure)
     if save is not None and Path(save).suffix.lower() == ".gif":
         with journal_style(chosen):
-            animate(run, plane, title, Path(save))
+            animate(plane, title, Path(save))
     elif save is not None:
         save_as(figure, Path(save), chosen)
     return figure

@@ -115,7 +115,10 @@ class Reading(Section):
 
     label: _Column | None = Field(None, description="the label column (default: the last)")
     ignore: list[_Column] = Field([], description="columns to leave out")
-    keep: list[_Column] = Field([], description="features to keep that look like row numbers, or whose text is to become indicators")
+    keep: list[_Column] = Field(
+        [],
+        description="features to keep that look like row numbers, or whose text is to become indicators",
+    )
     weight: _Column | None = Field(None, description="a column with each row's weight")
     drop_missing: bool = Field(False, description="leave out the rows that have a missing cell")
     header: bool | None = Field(None, description="whether the first row holds names")
@@ -127,7 +130,9 @@ class File(_Dataset, Reading):
     path: _ExistingFile
     validation: _ExistingFile | None = Field(None, description="rows for the validation loss")
     labels: _ExistingFile | None = Field(None, description="the labels of a .npy file")
-    validation_labels: _ExistingFile | None = Field(None, description="those of the validation rows")
+    validation_labels: _ExistingFile | None = Field(
+        None, description="those of the validation rows"
+    )
     noise: Positive | None = None
 
     @model_validator(mode="after")

@@ -11,9 +11,14 @@ from implicit_bias.spec.types import Number, Section, one_of
 # Each curve's name, with the label of its axis. The italic letters spare Matplotlib its mathtext.
 CURVES = {
     "norm": "norm ‖𝑤‖",
-    "direction": "direction gap to 𝑤̂",
+    "direction": "direction gap to ŵ",
     "margin": "absolute margin gap",
     "loss": "loss 𝐿",
+    "margin_growth": "smallest margin / log 𝑡",
+    "normalised_margin": "normalised margin",
+    "kkt_residual": "KKT residual",
+    "l2_gap": "direction gap to ℓ2 margin",
+    "l1_gap": "direction gap to ℓ1 margin",
     "finite": "distance to finite fit",
     "validation_loss": "validation loss",
     "relative_margin": "relative margin gap",

@@ -21,7 +21,7 @@ class Asymptote(NamedTuple):
         w, scale = p.w_tilde + p.w_hat * np.log(self.step / p.effective_step), log_t
         change = np.ravel(self.w0 or 0.0) - np.ravel(p.settings.get("w0") or 0.0)
         if p.spans_data and change.any():  # No gradient moves the start outside the data's span.
-            w += (change - p.basis @ change @ p.basis).reshape(w.shape)
+            w += change.reshape(w.shape) - p.within_span(change.reshape(w.shape))
         for level in p.levels:
             w = w + np.multiply.outer(scale, level)
             scale = np.log(np.maximum(scale, 1))
