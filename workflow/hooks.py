@@ -20,6 +20,7 @@ from snakemake.dag import DAG
 from snakemake.exceptions import WorkflowError
 from snakemake.jobs import Job
 from snakemake.logging import logger
+from snakemake.utils import available_cpu_count
 
 from implicit_bias.ownership import acquire, digest
 from workflow import guard
@@ -67,6 +68,12 @@ def start(dag: DAG) -> None:
 
 
 class _ContentDag(DAG):
+    def __init__(self, workflow: Any, *arguments: Any, **keywords: Any) -> None:
+        """The default `cores: all` means this machine's, which must not cap a cluster job's."""
+        if not workflow.local_exec and workflow.resource_settings.cores == available_cpu_count():
+            workflow.global_resources["_cores"] = None
+        super().__init__(workflow, *arguments, **keywords)
+
     async def update_needrun(self, *arguments: Any, **keywords: Any) -> None:
         digest_once = cache(digest)
         for job in filter(_is_scripted, self.jobs):

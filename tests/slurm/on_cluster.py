@@ -121,5 +121,6 @@ def test_cifar10_asks_for_a_gpu(cluster, tmp_path):
     history = "data/network/cifar10/history.npz"
     snakemake(tmp_path, history, *ON_SLURM, "--config", config, environment=cluster)
     (number,) = submitted(cluster, tmp_path, "%i")
+    assert submitted(cluster, tmp_path, "%C") == ["8"]  # However few cores this machine has.
     assert re.search(r"TresPerJob=gres.gpu.1\b", ask(cluster, "scontrol", "show", "job", number))
     assert (tmp_path / history).is_file()
