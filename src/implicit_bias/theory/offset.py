@@ -46,7 +46,7 @@ def find_offset(
             span = span.rebuilt(A)
             shares, target = _shares(problem, level.members, A, span), span.shares(level.w, A)
         held_shares, shares = shares[:, :held], shares[:, held:]
-        margins = _most_even_weights(shares, target[held:], log_factors)
+        margins = most_even_weights(shares, target[held:], log_factors)
         alpha = np.exp(log_factors - shares @ margins)
         root, held_alpha = _hessian_root(shares, alpha), target[:held] - alpha @ held_shares
 
@@ -80,7 +80,7 @@ def _hessian_root(shares: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return root.T
 
 
-def _most_even_weights(
+def most_even_weights(
     shares: np.ndarray, target: np.ndarray, log_factors: np.ndarray
 ) -> np.ndarray:
     """The u for which α = c exp(−shares u) gives α shares = target, by Newton's method."""

@@ -9,32 +9,26 @@ where βₙ = η' cₙ e^(−xₙ·(w̃₁ + … + w̃ₘ)), cₙ is the sample'
 is all that this leaves out, such as the other rows. At the first level, β is the dual α.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 
 from implicit_bias.problem.objective import Objective
+from implicit_bias.theory.offset import most_even_weights
 from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.tolerances import CERTIFIED
 
-_NEWTON_STEPS = 300  # Each may change a margin by 1, and margins start within about 100.
-_WORK = 1e8  # Multiplications that finding λ itself is worth.
+_WORK = 1e8  # Multiplications that finding λ itself is worth, where κ ≤ λ is known.
 
 
 class Level(NamedTuple):
     members: np.ndarray  # Per row: whether it is in Sₘ.
-    basis: np.ndarray  # Orthonormal rows: what Sₘ adds to the span of the earlier levels.
+    project: Callable[[np.ndarray], np.ndarray]  # On what Sₘ adds to the earlier levels' span.
     direction: np.ndarray  # ŵₘ
     offset: np.ndarray  # w̃ₘ
     stiffness: float  # λ, at most the smallest non-zero eigenvalue of Σ βxxᵀ.
-
-
-def per_row(objective: Objective, values: np.ndarray) -> np.ndarray:
-    """One of a prediction's per-row arrays, in the order of the flattened margins."""
-    values = values if objective.kept is None else values[objective.kept]
-    if values.ndim == 1:
-        return values
-    return np.take_along_axis(values, objective.rows.order[:, 1:], axis=1).ravel()  # type: ignore[union-attr]
 
 
 def row_weights(objective: Objective) -> np.ndarray:
@@ -43,34 +37,34 @@ def row_weights(objective: Objective) -> np.ndarray:
     return np.broadcast_to(weights, len(objective.X)).repeat(objective.rivals)
 
 
-def levels_of(objective: Objective, prediction: Prediction) -> Iterator[Level]:
-    """The levels in order, as far as rounding lets their offsets be found."""
-    numbers = per_row(objective, prediction.row_levels)
-    offsets, spanned = prediction.w_tilde.ravel(), prediction.basis
-    stiffness = prediction.kappa  # At most λ, and zero on degenerate data.
-    if not stiffness or np.sum(numbers == 1) * spanned.size <= _WORK:
-        stiffness = support_modes(objective, prediction)[0][-1]
-    yield Level(numbers == 1, spanned, prediction.w_hat.ravel(), offsets, stiffness)
+def levels_of(objective: Objective, p: Prediction) -> Iterator[Level]:
+    numbers, offsets, stiffness = objective.per_margin(p.row_levels).ravel(), p.w_tilde.ravel(), p.kappa
+    if not stiffness or np.sum(numbers == 1) * len(p.spanning_index) * offsets.size <= _WORK:
+        stiffness = support_modes(objective, p)[0][-1]
 
-    log_steps = np.log(prediction.effective_step * row_weights(objective))
-    for number, direction in enumerate(prediction.levels[1:], 2):
+    def within_span(w: np.ndarray) -> np.ndarray:
+        return p.within_span(w.reshape(-1, *p.w_hat.shape)).reshape(w.shape)
+
+    yield Level(numbers == 1, within_span, p.w_hat.ravel(), offsets, stiffness)
+    spanned = p.basis if p.degenerate else None
+    for number, direction in enumerate(p.levels.reshape(len(p.levels), -1)[1:], 2):
         members = numbers == number
         whole = objective.rows.rows(np.flatnonzero(members))
         rows = whole - whole @ spanned.T @ spanned
-        rows -= rows @ spanned.T @ spanned  # A second time, for what rounding left.
-        _, sizes, basis = np.linalg.svd(rows, full_matrices=False)
-        basis = basis[sizes > 1e-10 * np.abs(whole).max()]
-        rows, log_scales = rows @ basis.T, log_steps[members] - whole @ offsets
-        if (offset := _offset(rows, log_scales, basis @ direction.ravel())) is None:
-            return
-        stiffness = _modes(rows, np.exp(log_scales - rows @ offset))[0][-1]
-        yield Level(members, basis, direction.ravel(), offset @ basis, stiffness)
+        Q, R, order = qr((rows - rows @ spanned.T @ spanned).T, mode="economic", pivoting=True)
+        basis = Q[:, np.abs(R.diagonal()) > CERTIFIED * np.abs(whole).max()].T
+        # As for w̃, the unknowns are the margins of independent rows.
+        rows, inverse = rows @ basis.T, np.linalg.inv(rows[order[: len(basis)]] @ basis.T)
+        log_factors = np.log(p.effective_step * row_weights(objective)[members]) - whole @ offsets
+        offset = inverse @ most_even_weights(rows @ inverse, basis @ direction @ inverse, log_factors)
+        stiffness = _modes(rows, np.exp(log_factors - rows @ offset))[0][-1]
+        yield Level(members, lambda w, B=basis: w @ B.T @ B, direction, offset @ basis, stiffness)
         offsets, spanned = offsets + offset @ basis, np.concatenate([spanned, basis])
 
 
 def support_modes(objective: Objective, prediction: Prediction) -> tuple[np.ndarray, np.ndarray]:
     """The non-zero eigenvalues of Σ αxxᵀ, falling, and their eigenvectors as rows."""
-    alpha = per_row(objective, prediction.alpha)
+    alpha = objective.per_margin(prediction.alpha).ravel()
     rows = objective.rows.rows(np.flatnonzero(alpha)) @ prediction.basis.T
     eigenvalues, vectors = _modes(rows, alpha[alpha > 0])
     return eigenvalues, vectors @ prediction.basis
@@ -101,16 +95,3 @@ def linear_response(rates: np.ndarray, exponents: np.ndarray, width: float) -> n
 def _modes(rows: np.ndarray, dual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     _, roots, vectors = np.linalg.svd(np.sqrt(dual)[:, None] * rows, full_matrices=False)
     return roots**2, vectors
-
-
-def _offset(rows: np.ndarray, log_scales: np.ndarray, target: np.ndarray) -> np.ndarray | None:
-    """The v with Σ exp(log_scales − x·v) x = target, by Newton's method with bounded steps."""
-    v = np.linalg.lstsq(rows, log_scales - np.log(target @ target / len(rows)))[0]
-    for _ in range(_NEWTON_STEPS):
-        dual = np.exp(np.minimum(log_scales - rows @ v, 700))  # Short of overflow.
-        step = np.linalg.lstsq(rows.T @ (dual[:, None] * rows), dual @ rows - target)[0]
-        change = np.abs(rows @ step).max()
-        v += step / max(1, change)
-        if change < 1e-8:  # The next step would be its square.
-            return v if np.allclose(dual @ rows, target, 0, 1e-6 * np.abs(target).max()) else None
-    return None

@@ -40,7 +40,8 @@ def evidence_of(
     e = Evidence(objective, descent, prediction, s, w, run.error, validation)
     if descent.optimizer == "gd" and not descent.batch_size:
         work = len(objective.X) * prediction.w_hat.size + _MARGIN_WORK * rows
-        count = min(steps, max(steps * _STEP_WORK / work, _FEWEST), np.exp(min(s[-1], 20)))
+        affordable = min(steps * _STEP_WORK / work, _ENTRIES / prediction.w_hat.size)
+        count = min(steps, max(affordable, _FEWEST), np.exp(min(s[-1], 20)))
         e = replace(e, steps=first_steps(e, round(count)))
     if rows * prediction.w_hat.size > _SMALL:
         return replace(e, flow="a gradient flow on data of this size is past the budget of work")

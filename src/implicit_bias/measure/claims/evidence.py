@@ -9,7 +9,6 @@ from implicit_bias.measure.claims.check import DoesNotApply, Undecided
 from implicit_bias.measure.claims.expansion import Expansion
 from implicit_bias.measure.claims.iterates import Iterates
 from implicit_bias.problem.objective import Objective
-from implicit_bias.theory.residual import per_row
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +19,21 @@ class Evidence(Iterates):
     steps: Iterates | str = "no single steps were taken"  # w(0), w(1), w(2), …
     flow: Iterates | str = "no gradient flow was followed"  # See `descents.flow_from_elsewhere`.
 
+    degenerate = property(lambda self: self.prediction.on_margin.sum() > self.support.sum())
+
     @cached_property
     def expansion(self) -> Expansion:
         self.assume_tail()
         return Expansion(self)
+
+    @cached_property
+    def lowest_other(self) -> np.ndarray:
+        """The smallest margin that the expansion allows a row off the support."""
+        expansion, others = self.expansion, ~self.support
+        if not others.any():
+            return np.full(len(self.s), np.inf)
+        on_path = self.in_blocks(lambda w: self.margins_of(w)[:, others].min(axis=1), expansion.path)
+        return on_path - self.row_lengths.max() * (sum(expansion.bounds) + expansion.drift)
 
     @cached_property
     def guaranteed_share(self) -> float:
@@ -44,10 +54,6 @@ class Evidence(Iterates):
             raise DoesNotApply("the gradient flow takes no steps")
         share = self.guaranteed_share
         return needed(self.steps), share
-
-    @property
-    def degenerate(self) -> bool:
-        return bool((per_row(self.objective, self.prediction.on_margin) & ~self.support).any())
 
     def assume_tail(self) -> None:
         if self.objective.loss.TAIL is None:

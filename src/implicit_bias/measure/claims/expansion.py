@@ -10,6 +10,8 @@ We integrate this from one early iterate on, with z and the forcing f as the run
 bound tends to zero whatever w̃ is, so a wrong prediction ends up outside it.
 """
 
+from typing import Any
+
 import numpy as np
 
 from implicit_bias.measure.claims.check import Terms
@@ -30,7 +32,8 @@ class Expansion:
     """
 
     def __init__(self, run: Iterates) -> None:
-        self.tail, self.step_share, settled = _departures_from_the_flow(run)
+        self.tail, self.step_share, self.settled = _departures_from_the_flow(run)
+        settled = self.settled
         self.levels: list[Level] = []
         self.time_scales: list[np.ndarray] = []  # σ₁ = log t, σ₂ = log log t, …
         sigma = run.s
@@ -52,9 +55,9 @@ class Expansion:
         residual = run.w - self.path
         self.outside = residual.copy()
         for m, level in enumerate(self.levels):
-            within = residual @ level.basis.T @ level.basis
+            within = level.project(residual)
             earlier = _largest_margin(run, level, residual - self.outside) if m else 0.0
-            self.bounds.append(self._bound(run, m, within, earlier, settled))
+            self.bounds.append(self._bound(run, m, within, earlier))
             self.outside -= within
 
         self.drift = np.zeros(len(run.s))  # A bound on the way between now and that rest.
@@ -72,12 +75,6 @@ class Expansion:
             "residual": lengths.max() * self.bounds[0],
             "numerical error": np.minimum(lengths, alpha**-0.5).max() * self.numerical_error,
         }
-        # The smallest margin that a row off the support can have.
-        self.lowest_other = np.full(len(run.s), np.inf)
-        if (others := ~run.support).any():
-            on_path = run.in_blocks(lambda w: run.margins_of(w)[:, others].min(axis=1), self.path)
-            self.lowest_other = on_path - run.row_lengths.max() * (sum(self.bounds) + self.drift)
-        self.settled = settled
 
     @property
     def error(self) -> Terms:
@@ -90,7 +87,7 @@ class Expansion:
         """A bound on ‖w − path‖ within the support's span."""
         return {"residual": self.bounds[0], "numerical error": 2 * self.numerical_error}
 
-    def forcing(self, run: Iterates, m: int = 0, earlier: np.ndarray | float = 0.0) -> np.ndarray:
+    def forcing(self, run: Iterates, m: int = 0, earlier: Any = 0.0) -> np.ndarray:
         """‖f‖ for the level with index m, per unit of log t.
 
         The loss's tail, and the `earlier` levels' residual, change the level's own weights by a
@@ -100,12 +97,10 @@ class Expansion:
         own = run.sums.level_weights[m] * longest * np.expm1(self.tail + earlier)
         return own + _force_beyond(run, m + 1) + self.step_share * _force_beyond(run, 0)
 
-    def _bound(
-        self, run: Iterates, m: int, r: np.ndarray, earlier: np.ndarray | float, settled: np.ndarray
-    ) -> np.ndarray:
+    def _bound(self, run: Iterates, m: int, r: np.ndarray, earlier: Any) -> np.ndarray:
         level, sigma = self.levels[m], self.time_scales[m]
         bound = np.full(len(sigma), np.inf)
-        if (begun := np.flatnonzero(settled & (sigma >= 1))).size:
+        if (begun := np.flatnonzero(self.settled & (sigma >= 1))).size:
             first = begun[0]
             rates = level.stiffness / (1 + _between(_largest_margin(run, level, r)))
             # ds/dσₘ is the product of the earlier time scales.

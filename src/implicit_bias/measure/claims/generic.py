@@ -12,7 +12,6 @@ from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.predict import prediction_of
 from implicit_bias.theory.prediction import Prediction
-from implicit_bias.theory.residual import per_row
 
 _WORK = 1e9  # Multiplications in the decomposition of the support rows.
 
@@ -59,8 +58,8 @@ def _generic(cases: list[tuple[Objective, Prediction]]) -> list[Check]:
 
 
 def _measured(objective: Objective, prediction: Prediction) -> tuple[float, ...]:
-    support = np.flatnonzero(per_row(objective, prediction.on_margin))
-    rows, alpha = objective.rows.rows(support), per_row(objective, prediction.alpha)[support]
+    support = np.flatnonzero(objective.per_margin(prediction.on_margin))
+    rows, alpha = objective.rows.rows(support), objective.per_margin(prediction.alpha).flat[support]
     left, sizes, _ = np.linalg.svd(rows, full_matrices=False)
     formula = left @ (left.sum(axis=0) / sizes**2)
     error = np.abs(alpha - formula).max() / np.abs(formula).max()

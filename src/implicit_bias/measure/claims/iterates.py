@@ -11,7 +11,6 @@ from implicit_bias.measure.quantities import norm
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.prediction import Prediction
-from implicit_bias.theory.residual import per_row
 
 ROUNDING = 8 * float(np.finfo(float).eps)  # The relative error of a few operations.
 _BLOCK = 2**16  # Margins held at once, on small data: they stay in the cache.
@@ -56,11 +55,11 @@ class Iterates:
 
     @cached_property
     def alpha(self) -> np.ndarray:
-        return per_row(self.objective, self.prediction.alpha)
+        return self.objective.per_margin(self.prediction.alpha).ravel()
 
     @cached_property
     def row_levels(self) -> np.ndarray:
-        return per_row(self.objective, self.prediction.row_levels)
+        return self.objective.per_margin(self.prediction.row_levels).ravel()
 
     @cached_property
     def row_lengths(self) -> np.ndarray:

@@ -64,7 +64,7 @@ def support_weight_error(e: Evidence) -> Terms:
 def other_rows_share(e: Evidence) -> np.ndarray:
     """A bound on Σ aₙ off the support, over Σ αₙ = ‖ŵ‖², as if all rows had the lowest margin."""
     log_count = np.log(2 * e.objective.total_weight * e.objective.rivals)  # 2 for the loss's tail.
-    return np.exp(log_count + np.log(e.step) + e.s - e.expansion.lowest_other) / e.length**2
+    return np.exp(log_count + np.log(e.step) + e.s - e.lowest_other) / e.length**2
 
 
 def _rho(e: Evidence) -> Terms:

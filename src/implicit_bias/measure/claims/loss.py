@@ -50,7 +50,7 @@ def margins_diverge(e: Evidence) -> list[Check]:
 def smallest_margin_error(e: Evidence) -> Terms:
     """A bound on |min x·w − log t − min_S x·w̃|. Another row may still lie below the support."""
     on_path = e.s + e.margins_of(e.w_tilde)[e.support].min()
-    below = np.maximum(on_path - e.expansion.lowest_other, 0)
+    below = np.maximum(on_path - e.lowest_other, 0)
     return e.expansion.margin_error | {"other rows": below}
 
 
