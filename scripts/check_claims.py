@@ -7,7 +7,7 @@ from implicit_bias.measure.claims.lines import write_lines
 from implicit_bias.measure.claims.record import write_claims
 from implicit_bias.measure.claims.verdicts import check_claims
 from implicit_bias.spec.descent import Descent
-from implicit_bias.theory.prediction import Prediction
+from scripts.stored import theory_at
 
 
 def main(
@@ -24,7 +24,7 @@ def main(
     for number, settings in enumerate(descents):
         descent = Descent.of(**settings)
         objective = data.objective(descent.loss)
-        stored = (None, None) if number else (Prediction.load(prediction), Run.load(run))
+        stored = (None, None) if number else (theory_at(prediction), Run.load(run))
         held = data.validation(objective)
         outcomes += check_claims(objective, descent, *stored, held, dataset=name, steps=steps)
     write_claims([claim for claim, _ in outcomes], outputs[0])
