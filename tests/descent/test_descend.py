@@ -81,6 +81,7 @@ def test_settings_are_resolved_stored_and_printed(tmp_path):
         "schedule": "constant",
         "w0": None,
         "batch_size": 4,
+        "replacement": True,
         "seed": 3,
     }
     assert "optimizer='momentum'" in repr(run)
@@ -136,9 +137,12 @@ def test_a_factory_is_not_recorded_as_the_built_in_of_its_name():
         ({"log10_t": [-1]}, "at least 0"),
         ({"log10_t": []}, "shape"),
         ({"log10_t": [1, np.nan]}, "finite"),
-        ({"log10_t": 30, "optimizer": "adam"}, "'adam' needs every step.*week"),
+        ({"log10_t": 30, "optimizer": "sign"}, "'sign' needs every step.*week"),
+        ({"log10_t": 30, "optimizer": "adam", "options": {"eps": 0}}, "eps = 0 needs every step"),
+        ({"replacement": False}, "needs a batch size"),
+        ({"replacement": False, "batch_size": 2, "sample_weight": [0.5] * 16}, "whole weights"),
         ({"log10_t": 1e6, "exact": True}, "exact=True needs every step"),
-        ({"log10_t": 30, "batch_size": 2}, "batch size needs every step"),
+        ({"log10_t": 30, "batch_size": 2, "optimizer": "adam"}, "batch size needs every step"),
         ({"log10_t": 30, "schedule": "power"}, "schedule needs every step"),
         ({"log10_t": 30, "loss": "polynomial"}, "polynomial loss needs every step"),
         ({"optimizer": "flow", "exact": True}, "flow takes no steps"),

@@ -67,6 +67,16 @@ def test_adam_matches_its_formula(options, exponent, data):
     assert_allclose(run.w, expected, atol=1e-11)
 
 
+def test_nesterov_takes_the_gradient_a_move_ahead():
+    """Sutskever's form, whose look-ahead points are the iterates of PyTorch's."""
+    x = v = np.zeros(3)
+    for _ in range(200):
+        v = 0.8 * v - 0.01 * gradient(X, x + 0.8 * v)
+        x = x + v
+    run = ib.descend(X, log10_t=np.log10([200]), optimizer="nesterov", momentum=0.8, step_size=0.01)
+    assert_allclose(run.w[0], x + 0.8 * v, rtol=1e-12)
+
+
 def test_adagrad_matches_its_formula():
     squares = np.full(3, 0.1)
 

@@ -92,13 +92,16 @@ def stepper(rows=X, step_size=0.01, **settings):
     return Stepper(Objective.of(rows), descent, step_size, np.zeros(2))
 
 
-@given(st.lists(st.integers(70_000, 130_000), max_size=8), st.sampled_from([None, 3]))
-def test_where_a_run_pauses_changes_no_bit(pauses, batch_size):
-    paused = stepper(momentum=0.9, batch_size=batch_size)
+@given(
+    st.lists(st.integers(70_000, 130_000), max_size=8),
+    st.sampled_from([{}, {"batch_size": 3}, {"batch_size": 3, "replacement": False}]),
+)
+def test_where_a_run_pauses_changes_no_bit(pauses, batches):
+    paused = stepper(momentum=0.9, **batches)
     for t in sorted(pauses):
         paused.advance([t])
         assert paused.t == t
-    straight = stepper(momentum=0.9, batch_size=batch_size)
+    straight = stepper(momentum=0.9, **batches)
     assert_array_equal(paused.advance([130_001]), straight.advance([130_001]))
 
 
@@ -134,6 +137,15 @@ def test_a_stepper_cannot_go_back():
         walker.advance([4])
 
 
+@pytest.mark.parametrize(("batch_size", "per_epoch"), [(4, 4), (5, 4), (20, 1)])
+def test_each_epoch_is_shuffled_and_may_end_in_a_short_batch(batch_size, per_epoch):
+    random, cuts = np.random.default_rng(2), batch_size * np.arange(1, per_epoch)
+    batches = [batch for _ in range(30) for batch in np.split(random.permutation(16), cuts)]
+    settings = {"batch_size": batch_size, "replacement": False, "seed": 2, "step_size": 0.05}
+    run = ib.descend(X, log10_t=every_step(30), **settings)
+    assert_allclose(run.w, heavy_ball(lambda w, t: gradient(X[batches[t]], w), [0, 0], 30, 0.05))
+
+
 def test_seeds_differ():
     first, second = (ib.descend(X, log10_t=[2], batch_size=4, seed=seed).w for seed in (0, 1))
     assert not np.allclose(first, second)
@@ -157,7 +169,7 @@ def test_other_data_step_sizes_and_times_compile_nothing():
 def test_memory_does_not_grow_with_the_steps():
     def peak(log10_t):
         tracemalloc.start()
-        ib.descend(X, log10_t=[log10_t], batch_size=4)
+        ib.descend(X, log10_t=[log10_t], batch_size=4, exact=True)
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size
@@ -180,7 +192,7 @@ def test_a_long_run_shows_progress_and_stops_on_ctrl_c():
     code = (
         "import signal, sys, implicit_bias as ib; sys.stderr.isatty = lambda: True;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"  # A background job ignores it.
-        "ib.descend([[1, 2], [1, -1]], log10_t=[11], optimizer='adam')"
+        "ib.descend([[1, 2], [1, -1]], log10_t=[11], optimizer='sign')"
     )
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as process:
         try:

@@ -15,6 +15,7 @@ WEIGHTS = np.array([3, 1, 0, 2, 5, 1])
         (False, {"optimizer": "adagrad"}),
         (False, {"optimizer": "normalized"}),
         (False, {"optimizer": "momentum", "batch_size": 3}),
+        (False, {"batch_size": 5, "replacement": False}),
         (True, {"optimizer": "adam", "options": {"eps": 0}}),
     ],
 )

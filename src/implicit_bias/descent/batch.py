@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from implicit_bias.descent.cost import refuse_endless
 from implicit_bias.descent.divergence import DivergedError, UnreachableError
-from implicit_bias.descent.log_time.equation import gradient_flow, heavy_ball
 from implicit_bias.descent.log_time.field import Field
 from implicit_bias.descent.log_time.follow import follow
 from implicit_bias.descent.log_time.linear import LinearField
+from implicit_bias.descent.mean_path import follow_mean
 from implicit_bias.descent.method import is_built_in, optimizer_of, settings_of, step_size_of
 from implicit_bias.descent.run import Run
 from implicit_bias.descent.span import in_span, repays_span
@@ -70,8 +70,9 @@ def run_each(
     if not model and optimizer.stays_in_span and repays_span(objective, descent, log10_t.max()):
         objective, w0, back = in_span(objective, w0)
     refuse_endless(objective, descent, log10_t.max(), runs=len(steps))
+    far = descent.skips_steps and log10_t.max() > np.log10(descent.least_steps or 0.1)
     # The engines want sorted times without repeats.
-    times = log10_t if descent.skips_steps else nearest_steps(log10_t)
+    times = log10_t if far else nearest_steps(log10_t)
     times, order = np.unique(times, return_inverse=True)
 
     def run(
@@ -92,17 +93,22 @@ def run_each(
     def alone(step: Any) -> Outcome:
         stepper = Stepper(objective, descent, step, w0) if optimizer.transformation else None
         try:
-            if stepper and not descent.skips_steps:
+            if stepper and not far:
                 return run(step, stepper.advance(times))
-            equation = heavy_ball(step, descent.gamma) if stepper else gradient_flow(step)
-            w, handover, error, obstacle = follow(field(objective), equation, times, w0, stepper)
+            if stepper and descent.batch_size:
+                rate = descent.effective_step(step, objective.total_weight)
+                followed = follow_mean(field(objective), rate, times, w0, stepper)
+            else:
+                assert optimizer.equation
+                followed = follow(field(objective), optimizer.equation(step), times, w0, stepper)
         except DivergedError as diverged:
             return diverged
+        w, handover, error, obstacle = followed
         if obstacle:
             return UnreachableError(obstacle, run(step, w, handover, error) if len(w) else None)
         return run(step, w, handover, error)
 
-    if descent.skips_steps or not is_built_in(descent) or len(steps) < 2:
+    if far or not is_built_in(descent) or len(steps) < 2:
         return [alone(step) for step in steps]
     stepper = Stepper(objective, descent, np.array(steps), w0)
     w = stepper.advance(times)

@@ -36,8 +36,10 @@ def refuse_endless(objective: Objective, descent: Descent, horizon: float, runs:
     if (descent.batch_size or 0) * objective.X.shape[1] > max(_LARGEST_BATCH, objective.X.size):
         raise ValueError(f"batch_size={descent.batch_size} makes a batch of over 10^8 numbers")
     limit = np.log10(_WEEK / seconds_per_step(objective, descent.batch_size, runs))
-    if descent.needs_every_step and horizon > limit:
+    stepped = min(horizon, np.log10(descent.least_steps or 1)) if descent.skips_steps else horizon
+    if stepped > limit:
         raise ValueError(
-            f"{descent.needs_every_step} needs every step, and log10_t = {horizon:g} "
-            f"would take more than a week; the limit for this data is {limit - 0.05:.1f}"
+            f"{descent.needs_every_step or 'the run'} needs every step up to log10_t = "
+            f"{stepped:g}, which would take more than a week; the limit for this data is "
+            f"{limit - 0.05:.1f}"
         )

@@ -28,11 +28,11 @@ def descend(
         log10_t: Times from 0 to 10⁶ in any order, or one number for log-spaced times up to it.
         sample_weight: A factor on each sample's loss. A whole weight equals that many repeats.
         loss: "logistic", "exponential" or "polynomial".
-        optimizer: "gd", "momentum", "flow", "adam", "adagrad", "normalized", "sign", "coordinate"
-            or "spectral"; or an optax transformation, a function that makes one from the step
-            size, or the import path of either, "package.module:name".
+        optimizer: "gd", "momentum", "nesterov", "flow", "adam", "adagrad", "normalized", "sign",
+            "coordinate" or "spectral"; or an optax transformation, a function that makes one from
+            the step size, or the import path of either, "package.module:name".
         step_size: η. The default depends on the optimizer, the loss and the data.
-        momentum: The heavy ball's γ, 0.9 by default.
+        momentum: γ, for "momentum" and "nesterov", 0.9 by default.
         options: The optimizer's other settings, such as {"eps": 0} for "adam".
         schedule: A factor on η: "constant", {"name": "power", "exponent": 0.5}, or a function of
             the number of steps taken. The default depends on the optimizer.
@@ -40,7 +40,8 @@ def descend(
             Flax module; the import path of either; or "diagonal", "deep_linear" or "two_layer",
             also as {"name": "diagonal", "scale": 100}. `run.w` is then θ, flat.
         w0: The start, zero by default. For a model it is θ₀, an array or a pytree.
-        batch_size: How many rows a step draws, with replacement. Their gradients are summed.
+        batch_size: How many rows a step draws. Their gradients are summed.
+        replacement: If false, each epoch shuffles the rows and cuts them into batches.
         seed: For those draws.
         exact: Take every step, also where the log-time engine could skip ahead.
 

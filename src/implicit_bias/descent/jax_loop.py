@@ -30,10 +30,9 @@ class JaxLoop:
         self.most_steps = 2**16 if self._schedule else 2**62
         if descent.batch_size:
             self._draws = Draws(objective, descent)
-            self.most_steps = max(
-                2**16 // descent.batch_size, min(2**20 // descent.batch_size, 2**14), 1
-            )
-            objective = replace(objective, sample_weight=None)  # The draws apply them.
+            size = descent.batch_size  # Small batches get short legs, which stay in the cache.
+            self.most_steps = max(min(2**16 // min(size, 4), 2**20 // size), 1)
+            objective = self._draws.pool
         elif isinstance(objective.rows, TwoClass):
             objective = replace(objective, rows=Columns.of(objective.rows))
         with jax_settings():

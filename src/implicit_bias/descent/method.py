@@ -20,7 +20,7 @@ def optimizer_of(descent: Descent) -> Optimizer:
         from implicit_bias.descent.own import own_optimizer  # It imports JAX.
 
         return own_optimizer(descent.optimizer, descent.options or {})
-    momentum = {"momentum": descent.gamma} if descent.optimizer == "momentum" else {}
+    momentum = {"momentum": descent.gamma} if descent.traits.momentum else {}
     return optimizer_named(descent.optimizer, **descent.options or {}, **momentum)
 
 

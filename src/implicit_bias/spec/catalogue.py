@@ -23,19 +23,24 @@ class Traits(NamedTuple):
 
     options: tuple[str, ...] | None = None  # If not listed, they are checked when the run starts.
     covered: bool = False  # At a constant step, it heads for ŵ log t + w̃.
+    far: bool = False  # It has an equation for the log-time engine.
+    adaptive: bool = False  # Each weight has a step of its own.
+    momentum: bool = False  # It takes the setting `momentum`.
 
 
 TRAITS = {
-    "gd": Traits((), covered=True),
-    "momentum": Traits((), covered=True),
-    "flow": Traits((), covered=True),
-    "adam": Traits(("b1", "b2", "eps")),
-    "adagrad": Traits(("initial_accumulator_value", "eps")),
+    "gd": Traits((), covered=True, far=True),
+    "momentum": Traits((), covered=True, far=True, momentum=True),
+    "nesterov": Traits((), covered=True, far=True, momentum=True),
+    "flow": Traits((), covered=True, far=True),
+    "adam": Traits(("b1", "b2", "eps"), covered=True, far=True, adaptive=True),
+    "adagrad": Traits(("initial_accumulator_value", "eps"), far=True, adaptive=True),
     "normalized": Traits(()),
     "sign": Traits(()),
     "coordinate": Traits(()),
     "spectral": Traits(()),
 }
+ADAM_EPS = 1e-8
 SCHEDULES = {"constant": (), "power": ("exponent", "delay")}  # With the names of their arguments.
 
 

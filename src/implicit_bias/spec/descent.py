@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from implicit_bias.spec.catalogue import (
+    ADAM_EPS,
     SCHEDULES,
     TRAITS,
     LossName,
@@ -29,6 +30,7 @@ from implicit_bias.spec.types import (
 )
 
 STEPPED = 6.0  # The default log10_t of a run that takes every step, if the data is small.
+LEAST_STEPS = 10**6  # Batches and adaptive steps settle late, so these are always taken.
 MODEL_HORIZON = 1000.0  # The default log10_t of a model, for which no theory says when it settles.
 _STEPPING_SECONDS = 30  # What such a run may cost by default.
 _Arguments = dict[str, OrObject[Argument | list | dict | None]]
@@ -39,19 +41,24 @@ class Method(Section):
 
     loss: LossName = Field("logistic", description="logistic, also called softmax, or exponential")
     optimizer: OrObject[OptimizerName] = Field(
-        "gd", description="gd, momentum, flow, adam and others, or module:name for your own"
+        "gd", description="gd, momentum, nesterov, adam and others, or module:name for your own"
     )
     step_size: Positive | None = Field(
         None, description="the step on the summed loss (default: a safe one)"
     )
-    momentum: Share | None = Field(None, description="of the optimizer momentum (default: 0.9)")
+    momentum: Share | None = Field(None, description="of momentum and nesterov (default: 0.9)")
     batch_size: Count | None = Field(None, description="rows drawn for each step (default: all)")
+    replacement: bool = Field(
+        True, description="whether batches draw with replacement, or from shuffled epochs"
+    )
     schedule: OrObject[str | _Arguments] | None = None
     options: _Arguments | None = None
 
     def check(self) -> None:
-        if self.momentum and self.optimizer != "momentum":
-            raise ValueError('momentum: needs the optimizer "momentum"')
+        if self.momentum and not self.traits.momentum:
+            raise ValueError('momentum: needs the optimizer "momentum" or "nesterov"')
+        if not (self.replacement or self.batch_size):
+            raise ValueError("replacement: needs a batch size")
         if self.options and self.traits.options is not None:
             _check_numbers("options", self.options, self.traits.options)
         if isinstance(self.schedule, str | Mapping) and ":" not in self.schedule_name:
@@ -68,8 +75,8 @@ class Method(Section):
 
     @property
     def gamma(self) -> float:
-        """The heavy ball's γ: 0.9 unless given, and 0 for any other optimizer."""
-        if self.optimizer != "momentum":
+        """The momentum γ: 0.9 unless given, and 0 for an optimizer that takes none."""
+        if not self.traits.momentum:
             return 0.0
         return 0.9 if self.momentum is None else self.momentum
 
@@ -83,12 +90,7 @@ class Method(Section):
     @property
     def outside_theorem(self) -> str | None:
         """What keeps the theorem from covering the run, in words; None if it does cover it."""
-        if not self.traits.covered:
-            name = self.optimizer
-            return f"the optimizer {name!r}" if isinstance(name, str) else "your own optimizer"
-        if self.schedule_name != "constant":
-            return "a schedule"
-        return None if loss_named(self.loss).TAIL else f"the {self.loss} loss"
+        return self._obstacle(self.traits.covered)
 
     @property
     def covered(self) -> bool:
@@ -98,16 +100,45 @@ class Method(Section):
     @property
     def needs_every_step(self) -> str | None:
         """What keeps the log-time engine from taking over, in words; None if nothing does."""
-        return self.outside_theorem or ("a batch size" if self.batch_size else None)
+        if self.optimizer == "flow" and self.batch_size:
+            return "a batch size"
+        return self._obstacle(self.traits.far)
 
     @property
     def skips_steps(self) -> bool:
         """Whether the run can reach any horizon."""
         return self.needs_every_step is None
 
+    @property
+    def least_steps(self) -> int:
+        """How many steps are taken before any is skipped."""
+        return LEAST_STEPS if self.batch_size or self.traits.adaptive else 0
+
     def effective_step(self, step_size: float, samples: float) -> float:
-        """η', the step of the plain GD that a covered run follows: η/(1−γ), times B/n."""
-        return step_size / (1 - self.gamma) * (self.batch_size / samples if self.batch_size else 1)
+        """η', the step of the plain GD that a covered run follows in the end.
+
+        It is η/(1−γ), and η/ε for Adam. Batches divide it by the steps of an epoch, n/B.
+        """
+        epoch = samples / self.batch_size if self.batch_size else 1
+        damping = self._eps if self.optimizer == "adam" else 1 - self.gamma
+        return step_size / damping / (epoch if self.replacement else math.ceil(epoch))
+
+    @property
+    def _eps(self) -> Any:
+        return (self.options or {}).get("eps", ADAM_EPS)
+
+    def _obstacle(self, optimizer_fits: bool) -> str | None:
+        """To ending as plain GD at a constant step does, if need be in other coordinates."""
+        name = self.optimizer
+        if not optimizer_fits:
+            return f"the optimizer {name!r}" if isinstance(name, str) else "your own optimizer"
+        if name == "adam" and not self._eps:
+            return "Adam with eps = 0"
+        if self.traits.adaptive and self.batch_size:
+            return f"the optimizer {name!r} with a batch size"
+        if self.schedule_name != "constant":
+            return "a schedule"
+        return None if loss_named(self.loss).TAIL else f"the {self.loss} loss"
 
 
 class Descent(Method):
@@ -140,8 +171,8 @@ class Descent(Method):
             return "exact=True"
         if self.model is None:
             return super().needs_every_step
-        if self.optimizer not in ("gd", "momentum", "flow") or self.batch_size:
-            return "a model with anything but full-batch gd, momentum or flow"
+        if self.optimizer not in ("gd", "momentum", "nesterov", "flow") or self.batch_size:
+            return "a model with anything but full-batch gd, momentum, nesterov or flow"
         return self.but(model=None).needs_every_step
 
     def horizon(self, settled: float, seconds_per_step: float) -> float:
@@ -149,7 +180,8 @@ class Descent(Method):
 
         A run that takes every step ends at the last power of ten that is worth the wait.
         """
-        if self.log10_t or (self.skips_steps and not has_kinks(self.model)):
+        soon = self.least_steps * seconds_per_step <= _STEPPING_SECONDS
+        if self.log10_t or (self.skips_steps and soon and not has_kinks(self.model)):
             return self.log10_t or (settled if self.model is None else MODEL_HORIZON)
         return min(max(math.floor(math.log10(_STEPPING_SECONDS / seconds_per_step)), 2), STEPPED)
 

@@ -1,5 +1,7 @@
 """How many exact steps are worth taking, by estimates of time that are the same on any machine."""
 
+import math
+
 import numpy as np
 
 from implicit_bias.descent.log_time.equation import Equation
@@ -19,7 +21,7 @@ class Budget:
         # The curve is tested on two intervals, and not before the steps have cost as much as H.
         least = max(2 * fewest_steps(equation), field.seconds_to_factorise / seconds_per_step)
         stretch = 2 ** int(np.ceil(np.log2(least)))
-        self.first_stretch = max(stretch, equation.least_steps // 2)
+        self.first_stretch = max(stretch, math.ceil(equation.least_steps / equation.growth))
         self.rather_step = _RATHER_STEP / seconds_per_step
         self.patience = max(_PATIENCE / seconds_per_step, 32 * stretch, 4 * equation.least_steps)
         self.feasible = _FEASIBLE / seconds_per_step

@@ -35,6 +35,7 @@ class Equation:
 
     agreement = 5e-11  # The relative gap to the exact steps at which the curve may take over.
     least_steps = 0  # It does not take over sooner.
+    growth: float = 2  # Of t, over a stretch on which it is tested.
     resumable = False  # Whether two iterates from the curve are enough to resume stepping.
     isotropic = True  # Whether it commutes with rotations, and so moves within the rows' span.
 
@@ -60,10 +61,6 @@ class Equation:
 
     def state_after(self, interval: Interval, Z: np.ndarray, state: Any) -> Any:
         return state
-
-    def noise(self, t: int, w: np.ndarray) -> float:
-        """From above, how far the iterates after step t stray from the curve by chance."""
-        return 0.0
 
 
 def heavy_ball(step_size: float, momentum: float) -> Equation:

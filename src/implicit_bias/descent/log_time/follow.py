@@ -67,11 +67,11 @@ def _flow(field: Field, equation: Equation, record: Record, w0: np.ndarray) -> N
 def _descend(
     field: Field, equation: Equation, record: Record, stepper: Stepper, shape: tuple[int, ...]
 ) -> str | None:
-    """Take two stretches of steps, test the curve on the second, and double them until it holds."""
+    """Take two stretches of steps, test the curve on the second, and grow them until it holds."""
     budget = Budget(field, equation, stepper.seconds_per_step)
     origin, stretch, skipped = 0, budget.first_stretch, 0
-    while record.t[-1] > origin + 2 * stretch:
-        start, stop = origin + stretch, origin + 2 * stretch
+    while record.t[-1] > (stop := origin + int(equation.growth * stretch)):
+        start = origin + stretch
         if stop - skipped > budget.patience and record.t[-1] - stepper.t > budget.feasible:
             return _swinging(stepper.t, budget)
         curve, error = _hand_over(field, equation, record, stepper, start, stop)
@@ -79,7 +79,7 @@ def _descend(
         if record.full:
             break
         if last is None:
-            stretch *= 2
+            stretch = stop - origin
             continue
 
         # The curve has met a rough patch, as when a far start reaches the bend of the loss.
@@ -107,8 +107,8 @@ def _hand_over(
         gap = float(np.linalg.norm(piece.at(np.array([s]))[0] - w))
         allowed = equation.agreement * field.size(np.log(equation.rate) + s, w)
         # The gap of each later doubling of t is at most about half that of the one before.
-        error = 2 * gap + equation.noise(stop, w)
-        if gap <= allowed + 10 * piece.noise + equation.noise(start, w_start) and error < np.inf:
+        error = 2 * gap / (equation.growth - 1)
+        if gap <= allowed + 10 * piece.noise:
             # A longer first interval could pass over the end of a sharp turn, unseen by its nodes.
             h = min(piece.interval.h, 1.0)
             return pieces(field, equation, s, w, equation.state_of(stepper), h), error

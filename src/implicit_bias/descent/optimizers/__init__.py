@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from implicit_bias.descent import gradients
+from implicit_bias.descent.log_time.equation import Equation
 from implicit_bias.descent.schedules import ScheduleChoice
 from implicit_bias.descent.update import Rule
 from implicit_bias.problem.losses import Loss
@@ -39,6 +40,9 @@ class Optimizer(NamedTuple):
 
     linear: bool = False
     """It is a `Rule` that adds up multiples of plain gradients. Short runs then need no JAX."""
+
+    equation: Callable[[float], Equation] | None = None
+    """From the step size to what the log-time engine follows."""
 
 
 @lru_cache(maxsize=64)  # The same settings give the same object, which is compiled once.

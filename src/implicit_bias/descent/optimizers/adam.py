@@ -4,20 +4,27 @@ from functools import partial
 from typing import Any
 
 import jax.numpy as jnp
+import numpy as np
 import optax
 
 from implicit_bias.descent.gradients import LOG_ZERO, Logs, in_logs
+from implicit_bias.descent.log_time.collocation import MIDDLE, Interval
+from implicit_bias.descent.log_time.equation import taylor_series
 from implicit_bias.descent.optimizers import Optimizer, check_range, unit_margin_step
+from implicit_bias.descent.optimizers._adaptive import AdaptiveEquation, steps_at
 from implicit_bias.problem.rows import Array
+from implicit_bias.spec.catalogue import ADAM_EPS
 
 _SMALLEST_EPS = 1e-130  # It outweighs any √v̂ that underflows.
 
 
-def optimizer(b1: float = 0.9, b2: float = 0.999, eps: float = 1e-8) -> Optimizer:
+def optimizer(b1: float = 0.9, b2: float = 0.999, eps: float = ADAM_EPS) -> Optimizer:
     check_range(1, b1=b1, b2=b2)
     check_range(jnp.inf, eps=eps)
     if eps >= _SMALLEST_EPS:
-        return Optimizer(partial(optax.adam, b1=b1, b2=b2, eps=eps), elementwise=True)
+        options = {"b1": b1, "b2": b2, "eps": eps}
+        equation = partial(AdamEquation, **options)
+        return Optimizer(partial(optax.adam, **options), elementwise=True, equation=equation)
     if eps > 0:
         raise ValueError(f"eps must be 0 or at least {_SMALLEST_EPS}, not {eps!r}")
     return Optimizer(
@@ -27,6 +34,36 @@ def optimizer(b1: float = 0.9, b2: float = 0.999, eps: float = 1e-8) -> Optimize
         default_schedule="power",
         elementwise=True,
     )
+
+
+class AdamEquation(AdaptiveEquation):
+    """A heavy ball at the effective step η/ε, with each weight slowed by 1 + √v/ε.
+
+    To first order, dw/ds = g/(1 + |g|/(ηt)) with g = −(η/ε) t ∇L. But v lags behind by
+    1/(1−β₂) steps, which at t = 10⁶ can show in the seventh digit. So both running means are
+    written as series in d/dt. Their bias corrections are 1 by then.
+    """
+
+    growth = 1.125  # It settles abruptly, once the gradient has fallen to ε.
+
+    def __init__(self, step_size: float, b1: float, b2: float, eps: float) -> None:
+        super().__init__(step_size / eps, {1: 1.0, 0: -1 - b1, -1: b1}, {0: 1 - b1})
+        self._step_size, self._difference = step_size, taylor_series({1: 1.0, 0: -1.0})
+        self._undo_mean = taylor_series({0: 1.0, -1: -b1}, {0: 1 - b1})
+        self._mean_of_squares = taylor_series({0: 1 - b2}, {0: 1.0, -1: -b2})[:4]
+
+    def required_gradient(
+        self, interval: Interval, Z: np.ndarray, g: np.ndarray, state: Any
+    ) -> np.ndarray:
+        v = g**2 @ interval.filter(self._mean_of_squares, power=2).T
+        slowing = 1 + np.sqrt(np.maximum(v, 0)) / (self._step_size * steps_at(interval))
+        m = Z @ interval.operator(self._difference).T * slowing
+        return m @ interval.filter(self._undo_mean, power=1).T
+
+    def mobility(self, interval: Interval, Z: np.ndarray, state: Any) -> np.ndarray:
+        """1/(1 + √v/ε) is 1 − |Δ|/η for a move Δ."""
+        moves = Z @ interval.operator(self._difference)[MIDDLE] / steps_at(interval)[MIDDLE]
+        return np.maximum(1 - np.abs(moves) / self._step_size, 0.01)
 
 
 def _without_eps(step: Array, b1: float, b2: float) -> optax.GradientTransformation:

@@ -1,5 +1,8 @@
 """The heavy ball: m ← γm + ∇L, then w ← w − ηm."""
 
+from functools import partial
+
+from implicit_bias.descent.log_time.equation import heavy_ball
 from implicit_bias.descent.optimizers import Optimizer
 from implicit_bias.descent.update import Rule
 from implicit_bias.problem.rows import Array
@@ -13,4 +16,5 @@ def optimizer(momentum: float) -> Optimizer:
 
         return Rule(lambda w: 0 * w, update)
 
-    return Optimizer(rule, stays_in_span=True, elementwise=True, linear=True)
+    equation = partial(heavy_ball, momentum=momentum)
+    return Optimizer(rule, stays_in_span=True, elementwise=True, linear=True, equation=equation)
