@@ -41,7 +41,8 @@ def curves(
     Its columns are `curve`, `series`, `log10_t`, `value`, `log10_value` (which still holds where
     `value` underflows) and `stepped` (whether exact steps reached that time). The series are
     "descent" and "theory", or "theory of plain GD" for a run that the theorem does not cover.
-    Without a prediction, the table has the norm and the losses.
+    Without a prediction, the table has the norm and the losses. A model's run needs none, and adds
+    those that apply of margin_growth, normalised_margin, kkt_residual, l2_gap and l1_gap.
 
     `which` names the curves to measure instead. Among them may be relative_margin, error,
     validation_error, curvature and support_share; "all" gives every one that the arguments allow.
@@ -52,7 +53,7 @@ def curves(
     validation = validation_of(objective, X, y, X_validation, y_validation)
     check_same_data(run, prediction, objective, validation)
     if which is not None and not (isinstance(which, str) and which == "all"):
-        which, possible = curve_names(which), _measures(prediction, objective, validation)
+        which, possible = curve_names(which), _measures(run, prediction, objective, validation)
         if absent := [name for name in which if name not in possible]:
             raise ValueError(f"these arguments give no {absent[0]!r}, only {', '.join(possible)}")
     return curves_of(run, prediction, objective, validation, which)
@@ -66,26 +67,33 @@ def curves_of(
     which: Which = None,
 ) -> pd.DataFrame:
     """The table of `curves`, without any curve of `which` that the arguments do not allow."""
-    possible = _measures(prediction, objective, validation)
+    possible = _measures(run, prediction, objective, validation)
     measures = {name: possible[name] for name in curve_names(which) if name in possible}
     logs = {(name, "descent"): measure(run.w) for name, measure in measures.items()}
     descent = Descent.recorded(run.settings)
     if limit := stability_limit(descent):
         logs["curvature", "stability limit"] = np.full(len(run.w), np.log(limit))
-    if prediction is not None:
+    if prediction is not None and descent.model is None:
         logs |= _theory(run, descent, prediction, objective, measures)
     return _tidy(run, {key: logs[key] for name in measures for key in logs if key[0] == name})
 
 
 def _measures(
-    prediction: Prediction | None, objective: Objective, validation: Objective | None
+    run: Run, prediction: Prediction | None, objective: Objective, validation: Objective | None
 ) -> dict[str, Measure]:
     """How to measure each curve that these arguments allow."""
-    measures: dict[str, Measure] = {
+    if run.settings.get("model"):  # Imported here, since the linear model needs no JAX.
+        from implicit_bias.measure.models.curves import model_measures
+        from implicit_bias.measure.models.rows import modelled
+
+        objective, validation = modelled(run, objective), validation and modelled(run, validation)
+        prediction, measures = None, model_measures(run, objective)
+    else:
+        measures = {"curvature": lambda w: quantities.log_curvature(w, objective)}
+    measures |= {
         "norm": lambda w: _log(quantities.norm(w), np.finfo(float).tiny),
         "loss": lambda w: quantities.log_loss(w, objective),
         "error": lambda w: _log(quantities.error(w, objective), 0),
-        "curvature": lambda w: quantities.log_curvature(w, objective),
     }
     if validation is not None:
         measures["validation_loss"] = lambda w: quantities.log_loss(w, validation)

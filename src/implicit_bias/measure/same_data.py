@@ -55,7 +55,9 @@ def validation_of(
 def check_same_data(
     run: Run, prediction: Limit, objective: Objective, validation: Objective | None
 ) -> None:
-    shapes = {"the run": run.w.shape[1:], "X": objective.rows.weight_shape}
+    shapes = {"X": objective.rows.weight_shape}
+    if not run.settings.get("model"):
+        shapes["the run"] = run.w.shape[1:]
     if prediction is not None:
         shapes["the prediction"] = prediction.w_hat.shape
     if validation is not None:
@@ -108,6 +110,10 @@ def _predicts(limit: Prediction | Separation, objective: Objective) -> bool:
 
 def _descended(run: Run, objective: Objective) -> bool:
     """By its digest. A stored run of GD or momentum that has none is known by its first step."""
+    if run.digest is not None and run.settings.get("model"):
+        from implicit_bias.measure.models.rows import digest_under_a_model  # It imports JAX.
+
+        return run.digest == digest_under_a_model(objective)
     if run.digest is not None:
         return run.digest == objective.digest
     settings, first = run.settings, run.w[run.log10_t == 0]

@@ -18,7 +18,7 @@ _SAME = 1e-9  # Two ways to compute one model's scores differ by less, relative 
 
 
 def model_measures(run: Run, objective: Objective) -> dict[str, Measure]:
-    """A margin has no logarithm until the model fits the data. It is NaN, and left out, till then."""
+    """A margin has no logarithm, and so is left out, until the model fits the data."""
     log_t = np.where(run.log10_t > 0, run.log10_t * np.log(10), np.nan)
     measures: dict[str, Measure] = {
         "margin_growth": lambda w: _log(smallest_margin(w, objective) / log_t)

@@ -51,7 +51,7 @@ def descend_layer(
     rows = modelled(run, Objective.of(X, y)).rows.tangent(run.w[-1]).X
 
     def is_linear_from(i: int) -> bool:
-        """Whether GD on the final rows goes from this iterate to the last: then no unit switched."""
+        """If GD on the final rows goes from this iterate to the last, no unit has switched."""
         linear = descend(rows, log10_t=[np.log10(steps - t[i])], w0=run.w[i], step_size=step)
         return np.linalg.norm(linear.w - run.w[-1]) <= 1e-9 * np.linalg.norm(run.w[-1])
 
