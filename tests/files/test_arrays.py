@@ -144,5 +144,6 @@ def test_options_that_do_not_fit_the_file(read, content, options, cause):
         read(content, **options)
 
 
-def test_libsvm_with_words_as_labels(read):
-    assert read("cat 1:2\r\n\r\ndog 1:3 # Rex\r\n").y.tolist() == ["cat", "dog"]
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_libsvm_with_words_as_labels(read, end):
+    assert read(f"cat 1:2{end}{end}dog 1:3 # Rex{end}").y.tolist() == ["cat", "dog"]

@@ -129,6 +129,13 @@ def test_numbers_with_a_word_are_text_only_on_request(read):
     assert np.array_equal(dataset_of(frame.astype("category"), [0, 1, 1]).X, np.eye(3))
 
 
+def test_two_spellings_are_two_values_only_on_request(read):
+    genes = "gene,y\nAa,0\naa,1\nAa,1\n"
+    with pytest.raises(ValueError, match=r"both 'Aa' and 'aa'.*--keep gene"):
+        read(genes)
+    assert read(genes, keep=["gene"]).features.tolist() == ["gene=Aa", "gene=aa"]
+
+
 def test_a_code_is_no_missing_value(read):
     data = read("region,y\nNA,0\nEU,1\nAS,1\nEU,0\n")
     assert data.features.tolist() == ["region=AS", "region=EU", "region=NA"]

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -66,6 +67,15 @@ def is_word(cell: str) -> bool:
 def plain(text: str) -> str:
     """The text with single spaces, and its accents stored in one way."""
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def look_alike(texts: Iterable[str]) -> tuple[str, str] | None:
+    """The first two that differ only in letter case or a final period."""
+    spelled: dict[str, str] = {}
+    for text in texts:
+        if plain(first := spelled.setdefault(folded(text).strip(" ."), text)) != plain(text):
+            return first, text
+    return None
 
 
 def folded(text: str) -> str:

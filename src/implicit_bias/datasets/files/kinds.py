@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from implicit_bias.datasets.files.cells import is_missing, is_word, lack_value, plain
+from implicit_bias.datasets.files.cells import is_missing, is_word, lack_value, look_alike, plain
 from implicit_bias.datasets.files.problems import Problems
 from implicit_bias.datasets.files.table import distinct, numbers_in
 
@@ -34,13 +34,18 @@ def training_column(problems: Problems, j: int, mark: str, keep: bool) -> np.nda
     if measured or finite.sum() >= words.sum():
         return checked_numbers(problems, j, numbers, f" (or text, with {problems.keeping(j)})")
     cells = column.filter(words | finite)
-    count = len(cells.unique())
+    texts, _ = distinct(cells)
+    count = len(texts)
     if count > min(MOST_VALUES_OF_TEXT, max(_FEW, len(cells) / 2)) or count == len(cells) > 2:
         problems.add(
             j,
-            f"has {count:,} different texts in {len(cells):,} cells, such as {cells[0].as_py()!r}: "
+            f"has {count:,} different texts in {len(cells):,} cells, such as {texts[0]!r}: "
             f"too many for indicators (unless with {problems.keeping(j)})",
         )
+    elif alike := look_alike(texts):
+        first, other = map(repr, alike)
+        fault = f"has both {first} and {other}; spell them the same (or give {problems.keeping(j)})"
+        problems.add(j, fault, ignore=False)
     return text_column(problems, j)
 
 

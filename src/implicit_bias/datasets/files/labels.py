@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pyarrow as pa
 
-from implicit_bias.datasets.files.cells import folded, lack_value, number, plain
+from implicit_bias.datasets.files.cells import folded, lack_value, look_alike, number, plain
 from implicit_bias.datasets.files.table import distinct
 
 MOST_CLASSES = 1000
@@ -38,16 +38,16 @@ def labels_of(
         return np.array([known[key] for key in keys])[codes]
     spelled = dict(zip(keys[::-1], labels[::-1], strict=True))  # Each class as it first comes.
     _check_count(set(keys), len(codes), labels)
-    for label, key, missing in zip(labels, keys, lack_value(labels), strict=True):
+    for label, missing in zip(labels, lack_value(labels), strict=True):
         if "\n" in label:
             raise ValueError(f"the label {where(label)} runs over lines; is a quote out of place?")
         if missing:
             raise ValueError(f"a label is missing: {where(label)}; fill it in or delete the row")
-        if isinstance(key, str) and plain(spelled[key]) != plain(label):
-            raise ValueError(
-                f"the labels {where(spelled[key])} and {where(label)} look alike; "
-                "spell them the same, or set them further apart"
-            )
+    if alike := look_alike(label for label in labels if isinstance(label_key(label), str)):
+        raise ValueError(
+            f"the labels {where(alike[0])} and {where(alike[1])} look alike; "
+            "spell them the same, or set them further apart"
+        )
     if len(spelled) == 1:
         raise ValueError(f"it has only one class, {labels[0]!r}, and two are needed")
     is_word = np.array([isinstance(key, str) for key in keys])[codes]

@@ -79,7 +79,8 @@ def _parsed(
     if content.startswith(b"PK\x03\x04"):
         if b"xl/workbook.xml" not in content:
             return "NumPy", arrays.read_npz(content)
-        table = read_delimited(typed.first_sheet(content), reading, expected, separator=",")
+        with _naming("its first sheet"):
+            table = read_delimited(typed.first_sheet(content), reading, expected, separator=",")
         return "table", table._replace(numbering="rows of the sheet, from 1")
     if _ARFF.match(content := as_utf8(content)):
         return "table", typed.read_arff(content)

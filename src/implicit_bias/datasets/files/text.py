@@ -24,4 +24,5 @@ def as_utf8(content: bytes) -> bytes:
             "save the data as one of those"
         )
     text = min(readings, key=lambda each: _ENCODINGS.index(each.encoding)).output()
-    return text.replace(b"\0", b"")  # Fixed-width exports pad with it.
+    text = text.replace(b"\0", b"")  # Fixed-width exports pad with it.
+    return text if b"\n" in text else text.replace(b"\r", b"\n")
