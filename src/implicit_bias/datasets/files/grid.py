@@ -1,15 +1,11 @@
-"""Separated text as cells. Every row that is not blank is either read or named in a refusal."""
+"""Separated text: its separator, what stands above the table, and its rows with their lines."""
 
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from io import BytesIO, TextIOWrapper
 from itertools import islice, takewhile
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 from clevercsv import Detector
 
 from implicit_bias.datasets.files.cells import is_number
@@ -52,27 +48,6 @@ class Grid:
         except csv.Error as error:
             raise ValueError(f"line {line} has a quote out of place ({error})") from None
 
-    def columns(self, start: int, width: int) -> tuple[list[pa.ChunkedArray], np.ndarray]:
-        """The cells from that line on, and each row's line. Untidy text is written anew first."""
-        if f'{self.separator} "'.encode() not in self.text:
-            with suppress(pa.ArrowInvalid):
-                columns = _parsed(self.text, self.separator, start, width)
-                lines = start + np.arange(len(columns[0]))
-                no_blanks = all(map(str.strip, columns[0].unique().to_pylist()))
-                if no_blanks and lines[-1] == self.text.rstrip().count(b"\n") + 1:
-                    return columns, lines
-        numbers, tidy = [], BytesIO()
-        writer = csv.writer(TextIOWrapper(tidy, "utf-8", newline="", write_through=True))
-        for line, cells in self.rows(start):
-            if len(cells) < width or filled_width(cells) > width:
-                raise ValueError(
-                    f"line {line} has {filled_width(cells)} cells where the table has {width} "
-                    "columns: look for a title or a note, a missing cell, or a separator in a value"
-                )
-            numbers.append(line)
-            writer.writerow(cells[:width])
-        return _parsed(tidy.getvalue(), ",", 1, width), np.array(numbers)
-
     def _lines(self, start: int) -> Iterator[str]:
         return islice(TextIOWrapper(BytesIO(self.text), "utf-8"), start - 1, None)
 
@@ -82,19 +57,10 @@ def filled_width(cells: list[str]) -> int:
     return next(width for width in range(len(cells), 0, -1) if cells[width - 1].strip())
 
 
-def _parsed(text: bytes, separator: str, start: int, width: int) -> list[pa.ChunkedArray]:
-    names = list(map(str, range(width)))
-    block_size = min(2**20 + 4000 * width, 2**30)  # Room for 200 rows, however wide.
-    return pa.csv.read_csv(
-        pa.BufferReader(text),
-        pa.csv.ReadOptions(column_names=names, skip_rows=start - 1, block_size=block_size),
-        pa.csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in text),
-        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    ).columns
-
-
 def _separator(sample: list[str]) -> str:
     starts = "\n".join(line[:500].rstrip("\n") for line in sample)
+    if {*starts} & {*_SEPARATORS} == {","}:
+        return ","
     dialect = Detector().detect(starts, delimiters=list(_SEPARATORS))
     found = (dialect and dialect.delimiter) or ","
     words = [line.split() for line in sample]

@@ -24,14 +24,11 @@ def is_index(name: str, values: np.ndarray, first: bool, alone: bool) -> bool:
 
     They may if they have a name of their own and gaps, or are typed as a small example.
     """
-    start = values[:1000]
-    if (
-        not values[0].is_integer()
-        or np.any(start != start.round())
-        or len(np.unique(start)) < 0.9 * len(start)
-    ):
+    if not values[0].is_integer():
         return False
     nameless = first and name in ("", "X")  # R calls a saved index X.
-    counts = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
+    counts = values.min() in (0, 1) and values.max() - values.min() == len(values) - 1
     typed = len(values) < 10 or alone
-    return bool(_INDEX_NAME.fullmatch(name) or ((nameless or counts) and not typed))
+    if not (_INDEX_NAME.fullmatch(name) or ((nameless or counts) and not typed)):
+        return False
+    return np.array_equal(values, values.round()) and len(np.unique(values)) >= 0.9 * len(values)

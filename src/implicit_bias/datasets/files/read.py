@@ -10,6 +10,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+import pyarrow as pa
 
 from implicit_bias.datasets.dataset import Dataset
 from implicit_bias.datasets.files import arrays, typed
@@ -55,6 +56,8 @@ def read_dataset(
                 held = validation_samples(parsed, reading, training, roles)
             if held and kind == "LIBSVM":
                 training, held = aligned(training, held)
+    del parsed
+    pa.default_memory_pool().release_unused()  # NumPy could not reuse it.
     return joined(training, held, numbering=numbering, label=label)
 
 

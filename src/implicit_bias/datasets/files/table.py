@@ -29,7 +29,7 @@ class Table(NamedTuple):
         return "line" if self.numbering == LINES else "row"
 
     def cell(self, row: int | np.integer, j: int) -> str:
-        return str(self.columns[j][row].as_py())
+        return _text(self.columns[j][row].as_py())
 
     def is_blank(self, j: int) -> bool:
         return not self.cell(0, j).strip() and not "".join(distinct(self.columns[j])[0]).strip()
@@ -43,12 +43,20 @@ class Table(NamedTuple):
 
 def distinct(column: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
     """The different cells as text, and each row's index into them."""
-    encoded = column.dictionary_encode().combine_chunks()
-    return list(map(str, encoded.dictionary.to_pylist())), encoded.indices.to_numpy()
+    encoded = column.dictionary_encode("encode").combine_chunks()
+    return list(map(_text, encoded.dictionary.to_pylist())), encoded.indices.to_numpy()
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
 
 
 def numbers_in(column: pa.ChunkedArray, mark: str) -> np.ndarray:
     """`feature_value` of each cell, many times quicker where they are plain."""
+    if column.type == pa.float64():
+        return column.to_numpy()
     plain = column
     if mark == "," and column.type == pa.string():
         plain = pc.replace_substring(pc.replace_substring(column, ".", "'"), ",", ".")
@@ -64,7 +72,16 @@ def decimal_mark(table: Table, features: list[int]) -> str:
     Where all are like 1,234, the separator settles it if it customarily goes with that mark.
     """
     (customary, other), doubtful = ",." if table.separator == ";" else ".,", None
-    for column in (table.columns[j] for j in features if table.columns[j].type == pa.string()):
+    columns = [table.columns[j] for j in features]
+    if not (texts := [column for column in columns if column.type == pa.string()]):
+        return customary
+    if any(
+        pc.any(pc.not_equal(each, pc.floor(each))).as_py()
+        for each in columns
+        if each.type == pa.float64()
+    ):
+        return "."
+    for column in texts:
         for row in np.flatnonzero(pc.match_substring_regex(column, r"\d[.,]|[.,]\d")):
             cell = column[row].as_py()
             marks = [mark for mark in ".," if not np.isnan(feature_value(cell, mark))]

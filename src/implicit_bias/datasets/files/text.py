@@ -16,6 +16,13 @@ def content_of(path: Path) -> bytes:
 
 
 def as_utf8(content: bytes) -> bytes:
+    if not content.isascii():  # Else two copies are spared, and a third of the time.
+        content = _recoded(content)
+    text = content.replace(b"\0", b"")  # Fixed-width exports pad with it.
+    return text if b"\n" in text else text.replace(b"\r", b"\n")
+
+
+def _recoded(content: bytes) -> bytes:
     # Rows of numbers are no prose, so no reading is refused for looking messy.
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
     if not readings or content.startswith(_BINARY):
@@ -23,6 +30,4 @@ def as_utf8(content: bytes) -> bytes:
             "it is not CSV or LIBSVM text in UTF-8, nor an .xlsx, Parquet, ARFF or NumPy file; "
             "save the data as one of those"
         )
-    text = min(readings, key=lambda each: _ENCODINGS.index(each.encoding)).output()
-    text = text.replace(b"\0", b"")  # Fixed-width exports pad with it.
-    return text if b"\n" in text else text.replace(b"\r", b"\n")
+    return min(readings, key=lambda each: _ENCODINGS.index(each.encoding)).output()
