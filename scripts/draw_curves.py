@@ -1,14 +1,21 @@
 from pathlib import Path
+from typing import Any
 
-from implicit_bias.datasets.dataset import Dataset
-from implicit_bias.descent.run import Run
 from implicit_bias.measure.curves import curves_of
+from implicit_bias.measure.plane import plane_columns
 from implicit_bias.plots.curves import save_curves
-from implicit_bias.theory.prediction import Prediction
+from implicit_bias.plots.style import current_style
+from scripts import draw_boundary
+from scripts.stored import results
 
 
-def main(outputs: list[Path], dataset: str, prediction: str, run: str, title: str) -> None:
-    data, iterates = Dataset.load(dataset), Run.load(run)
-    objective = data.objective(iterates.settings["loss"])
-    table = curves_of(iterates, Prediction.load(prediction), objective, data.validation(objective))
-    save_curves(table, outputs[0].parent, title)
+def main(
+    outputs: list[Path], title: str, which: list[str] | None = None, special: Any = (), **files: Any
+) -> None:
+    """It adds whatever else the data has: further curves, and the `special` figures."""
+    stored, folder = results(**files), outputs[0].parent
+    table = curves_of(*stored, which)
+    panels = dict.fromkeys([*(path.stem for path in outputs), *table["curve"].unique()])
+    save_curves(table, folder, title, current_style().but(panels=list(panels)))
+    if "boundary" in special and plane_columns(stored.objective) is not None:
+        draw_boundary.main([folder / "boundary"], title, **files)

@@ -4,9 +4,9 @@ import pandas as pd
 
 from implicit_bias.datasets.dataset import Dataset
 from implicit_bias.descent.repeats import Repeats
-from implicit_bias.measure.paper import paper_curves, plane_numbers
+from implicit_bias.measure.paper import over_seeds, paper_curves, plane_numbers
 from implicit_bias.plots.paper import paper_figure
-from implicit_bias.plots.style import journal_style, save
+from implicit_bias.plots.style import save
 from implicit_bias.problem.objective import Objective
 from implicit_bias.theory.predict import predict
 
@@ -18,5 +18,4 @@ def main(outputs: list[Path], dataset: str, runs: dict[str, str]) -> None:
     plane = plane_numbers(data, loaded, w_hat)
     curves = paper_curves(Objective.of(data.X, data.y), loaded, w_hat)
     clock = "epochs" if any(run.settings["batch_size"] for run in loaded.values()) else "steps"
-    with journal_style():
-        save(paper_figure(plane, curves, clock), pd.concat([curves, plane]), outputs[0])
+    save(paper_figure(plane, curves, clock), pd.concat([over_seeds(curves), plane]), outputs[0])

@@ -14,7 +14,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -96,7 +96,9 @@ def _make(recipe: dict[str, Any], drafts: Path) -> None:
     outputs = [drafts / path for path in recipe["outputs"]]
     for path in outputs:
         path.parent.mkdir(parents=True, exist_ok=True)
-    _main_of(recipe["script"])(outputs, **recipe["inputs"], **recipe["settings"])
+    main, settings = _main_of(recipe["script"]), dict(recipe["settings"])
+    with _styled(settings.pop("style", None)):
+        main(outputs, **recipe["inputs"], **settings)
 
     written = sorted(f.relative_to(drafts).as_posix() for f in drafts.rglob("*") if f.is_file())
     for path in written:
@@ -108,6 +110,13 @@ def _make(recipe: dict[str, Any], drafts: Path) -> None:
         done["fingerprint"] = None
     Path(recipe["receipt"]).parent.mkdir(parents=True, exist_ok=True)
     Path(recipe["receipt"]).write_text(json.dumps(done, indent=1))
+
+
+def _styled(style: dict[str, Any] | None) -> AbstractContextManager:
+    """Only a job that draws has a style, and imports Matplotlib."""
+    return (
+        import_module("implicit_bias.plots.style").journal_style(style) if style else nullcontext()
+    )
 
 
 def _main_of(script: str) -> Callable[..., None]:

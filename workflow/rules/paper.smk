@@ -35,7 +35,13 @@ rule draw_paper_figure:
     output:
         figure("{figure}", "paper_figure", "The paper"),
     wildcard_constraints:
-        figure="|".join(CONFIG.paper),
+        figure=any_of(CONFIG.paper),
+    params:
+        figure=lambda w: CONFIG.paper[w.figure],
+        runs=lambda w: [
+            in_words(run, run.seeds, run.step_scale)
+            for run in CONFIG.paper[w.figure].runs.values()
+        ],
     shell:
         RUN_JOB
 
@@ -43,7 +49,7 @@ rule draw_paper_figure:
 rule compare_with_paper:
     input:
         job(
-            "compare_with_paper",
+            "draw_paper_comparison",
             settings={"published": published("curves")},
             curves={figure: f"figures/{figure}.csv" for figure in CONFIG.paper},
         ),

@@ -1,20 +1,24 @@
 """The whole config, checked before any job starts."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 from snakemake.exceptions import WorkflowError
 
 from implicit_bias.spec.catalogue import users_file
 from implicit_bias.spec.datasets import Dataset
 from implicit_bias.spec.descent import Descent, Method
+from implicit_bias.spec.style import Style
 from implicit_bias.spec.types import Name, Section, cause, one_of
 from workflow.schemas.claims import Claims
+from workflow.schemas.comparisons import Comparison
 from workflow.schemas.network import Cifar10, Network, ReluLayer
 from workflow.schemas.optimizers import Experiments
 from workflow.schemas.paper import PaperFigure
 from workflow.schemas.sweep import Sweep
+
+Settings = TypeVar("Settings", bound=Section)
 
 _TAKEN_FOLDERS = {"analyze", "cifar10", "claims", "optimizers", "sweep"}  # Under figures/.
 
@@ -24,6 +28,8 @@ class Config(Section):
     datasets: dict[Name, Dataset]
     descent: Descent
     paper: dict[Literal["figure1", "figure3", "figure4"], PaperFigure]
+    style: Style = Field(default_factory=Style)
+    comparisons: dict[Name, Comparison] = Field(default_factory=dict)
     claims: Claims
     optimizers: Experiments
     sweep: Sweep
@@ -42,10 +48,21 @@ class Config(Section):
 
     def descent_of(self, dataset: str) -> Descent:
         """The shared settings, overridden by those that the dataset gives."""
-        own = self.datasets[dataset].descent
-        return self.descent.model_copy(
-            update={key: getattr(own, key) for key in own.model_fields_set}
-        )
+        return _overridden(self.descent, self.datasets[dataset].descent)
+
+    def compared(self, name: str) -> dict[str, tuple[str, Descent, int]]:
+        """For each label of a comparison: its dataset, its descent and how many seeds it has."""
+        shared, runs = self.comparisons[name], {}
+        for label, run in shared.runs.items():
+            if (dataset := run.dataset or shared.dataset) is None:
+                raise ValueError(f"comparisons.{name}.dataset: needed by the run {label!r}")
+            one_of(dataset, list(self.datasets), f"comparisons.{name}.runs.{label}.dataset")
+            descent = _overridden(_overridden(self.descent_of(dataset), shared.descent), run)
+            runs[label] = dataset, descent, run.seeds
+        return runs
+
+    def style_of(self, comparison: str) -> Style:
+        return _overridden(self.style, self.comparisons[comparison].style)
 
     def _references(self) -> Iterator[tuple[str, str]]:
         """Each key that names a dataset, with that name."""
@@ -74,6 +91,9 @@ class Config(Section):
                 yield from (
                     (f"{section}.{key}.runs.{name}", run) for name, run in each.runs.items()
                 )
+        for name in self.comparisons:
+            for label, (_, descent, _) in self.compared(name).items():
+                yield f"comparisons.{name}.runs.{label}", descent
         yield from ((f"sweep.optimizers.{each.name}", each) for each in self.sweep.optimizers)
 
     @model_validator(mode="after")
@@ -90,6 +110,12 @@ class Config(Section):
             except ValueError as error:
                 raise ValueError(f"{key}.{error}") from None
         return self
+
+
+def _overridden(shared: Settings, own: Section) -> Settings:
+    """With each of its keys that `own` gives."""
+    given = own.model_fields_set & type(shared).model_fields.keys()
+    return shared.but(**{key: getattr(own, key) for key in given})
 
 
 def checked(config: dict[str, Any]) -> Config:

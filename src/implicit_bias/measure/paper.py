@@ -29,7 +29,7 @@ def plane_numbers(data: Dataset, runs: dict[str, Repeats], w_hat: np.ndarray) ->
 
 
 def paper_curves(objective: Objective, runs: dict[str, Repeats], w_hat: np.ndarray) -> pd.DataFrame:
-    """Panels B to E: the mean over the seeds, with the lowest and the highest."""
+    """Panels B to E, with a row for each seed and time."""
     tables = []
     for name, run in runs.items():
         w, descended = np.concatenate(run.w), objective.with_loss(run.settings["loss"])
@@ -42,12 +42,14 @@ def paper_curves(objective: Objective, runs: dict[str, Repeats], w_hat: np.ndarr
             "margin_gap": quantities.margin_gap(w, w_hat, objective),
         }
         for quantity, values in measured.items():
-            seeds = values.reshape(norms.shape)
-            band = {"value": seeds.mean(0), "lowest": seeds.min(0), "highest": seeds.max(0)}
-            tables.append(
-                pd.DataFrame({"curve": name, "quantity": quantity, "t": run.epochs} | band)
-            )
+            labels = {"curve": name, "quantity": quantity, "t": np.tile(run.epochs, len(run.w))}
+            tables.append(pd.DataFrame(labels | {"value": values.ravel()}))
     return pd.concat(tables, ignore_index=True)
+
+
+def over_seeds(curves: pd.DataFrame) -> pd.DataFrame:
+    values = curves.groupby(["curve", "quantity", "t"], sort=False)["value"]
+    return values.agg(value="mean", lowest="min", highest="max").reset_index()
 
 
 def comparison(published: pd.DataFrame, curves: dict[int, pd.DataFrame]) -> pd.DataFrame:

@@ -19,8 +19,17 @@ _FAR = 1e6  # A log t that stands for infinity.
 _GRID = 161  # Points along each side. A straight boundary is exact on any grid.
 
 
-def plane_columns(X: np.ndarray) -> np.ndarray | None:
+def unfolded(objective: Objective) -> tuple[np.ndarray, np.ndarray]:
+    """The samples as they were given, and their classes. Rows that came folded are positive."""
+    if isinstance(objective.rows, MultiClass):
+        return objective.X, objective.rows.order[:, 0]
+    signs = np.ones(len(objective.X)) if objective.signs is None else objective.signs
+    return objective.X * signs[:, None], (signs > 0).astype(int)
+
+
+def plane_columns(objective: Objective) -> np.ndarray | None:
     """The two features, beside which any constant columns are an intercept. Else None."""
+    X = unfolded(objective)[0]
     varying = np.flatnonzero(np.ptp(X, axis=0))
     return np.arange(2) if X.shape[1] == 2 else varying if len(varying) == 2 else None
 
@@ -29,12 +38,8 @@ class Plane:
     """`objective` is the linear model's, also for the run of another."""
 
     def __init__(self, run: Run, objective: Objective, features: Any = None) -> None:
-        if isinstance(objective.rows, MultiClass):
-            self.X, labels = objective.X, objective.rows.order[:, 0]
-        else:  # Rows that came folded count as positive.
-            signs = np.ones(len(objective.X)) if objective.signs is None else objective.signs
-            self.X, labels = objective.X * signs[:, None], (signs > 0).astype(int)
-        if (columns := plane_columns(self.X)) is None:
+        self.X, labels = unfolded(objective)
+        if (columns := plane_columns(objective)) is None:
             raise ValueError(
                 "a boundary is drawn for two features, with or without an intercept, "
                 f"but X has {self.X.shape[1]}"

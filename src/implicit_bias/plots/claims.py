@@ -1,53 +1,52 @@
-"""A figure per group of claims: a panel per check, a line per dataset and loss."""
+"""A figure per group of claims: a panel per check, with the lines of a few datasets."""
 
-from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import NullLocator
 
 from implicit_bias.plots.axes import power_of_ten, time_axis
-from implicit_bias.plots.layout import legend
-from implicit_bias.plots.style import (
-    COLOURS,
-    DASHES,
-    GREY,
-    THEORY,
-    VERMILION,
-    new_figure,
-)
+from implicit_bias.plots.layout import grid, legend, note_figure
+from implicit_bias.plots.style import GREY, THEORY, VERMILION, line_style
 
 Line = dict[str, Any]  # As `measure.claims.lines` writes it.
 
-_COLUMNS = 2
-_LEGEND_COLUMNS = 4
+_FEW = 4  # Lines that a reader can follow in one panel.
 
 
-def group_figure(lines: list[Line], datasets: list[str]) -> Figure:
-    """A dataset keeps its style from figure to figure, by its place in `datasets`."""
+def group_figure(lines: list[Line]) -> Figure:
     panels: dict[tuple[str, str], list[Line]] = {}
-    for line in lines:
+    ids = [line["id"] for line in lines]
+    for line in sorted(lines, key=lambda line: (ids.index(line["id"]), line["place"])):
         if len(line["x"]) > 1 or line["passed"] is False:
             panels.setdefault((line["id"], line["check"]), []).append(line)
     if not panels:
-        figure = new_figure(1)
-        figure.text(0.5, 0.5, "None of these claims was measured in this build.", ha="center")
-        return figure
-    handles = _legend([line for panel in panels.values() for line in panel], datasets)
-    rows, legend_rows = ceil(len(panels) / _COLUMNS), ceil(len(handles) / _LEGEND_COLUMNS)
-    figure = new_figure(1.8 * rows + 0.2 * legend_rows + 0.1)
-    ids = [id for id, _ in panels]
-    order = sorted(
-        panels, key=lambda key: (ids.index(key[0]), max(line["place"] for line in panels[key]))
-    )
-    for place, (id, check) in enumerate(order, 1):
-        ax = figure.add_subplot(rows, _COLUMNS, place)
-        ax.set_title(f"{id}\n{check}", fontsize=8.5, parse_math=False)
-        (_dataset_panel if id == "genericity" else _time_panel)(ax, panels[id, check], datasets)
-    legend(figure, handles, ncols=_LEGEND_COLUMNS)
+        return note_figure("None of these claims was measured in this build.")
+    figure, axes, _ = grid(len(panels), extra=0.5, most=2)
+    names = list(dict.fromkeys(line["dataset"] for line in lines))
+    entries: dict[str, dict[str, Any]] = {}
+    for ax, ((id, check), panel) in zip(axes, panels.items(), strict=True):
+        ax.set_title(f"{id} ({panel[0]['source']})\n{check}", fontsize="small", parse_math=False)
+        shown = _few(sorted(panel, key=lambda line: names.index(line["dataset"])), list(entries))
+        for line in shown:
+            look = entries.setdefault(
+                line["dataset"], line_style(len(entries)) | {"linewidth": 1.1}
+            )
+            if id == "genericity":  # Each x is another dataset.
+                look |= {"dashes": (0, 1), "marker": ".", "markersize": 3}
+            ax.plot(line["x"], line["value"], **look | ({"marker": "x"} if _failed(line) else {}))
+        if id == "genericity":
+            ax.set_xlabel("random dataset")
+        else:
+            time_axis(ax, max(1, *(line["x"][-1] for line in shown)), ticks=4)
+        values = np.concatenate([line["value"] for line in shown])
+        _value_axis(ax, shown[0]["relation"], shown[0]["flat"], values)
+    if any(map(_failed, lines)):
+        entries["failed"] = {"color": GREY, "marker": "x"}
+    legend(figure, entries | {"prediction or bound": THEORY})
     return figure
 
 
@@ -57,25 +56,20 @@ def line_table(lines: list[Line]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=columns).explode(["x", "value"])
 
 
-def _time_panel(ax: Axes, lines: list[Line], datasets: list[str]) -> None:
-    """Where a constant is zero by symmetry, its line is lifted to the others' prediction."""
-    flat = max((line["flat"] for line in lines), key=abs)
-    values = [np.array(line["value"]) + (flat - line["flat"]) for line in lines]
-    for line, value in zip(lines, values, strict=True):
-        style = _style(datasets.index(line["dataset"]), line["loss"])
-        ax.plot(line["x"], value, marker="x" if line["passed"] is False else "", **style)
-    time_axis(ax, max(1, *(line["x"][-1] for line in lines)), ticks=4)
-    ax.xaxis.labelpad = 1
-    _value_axis(ax, lines[0]["relation"], flat, np.concatenate(values))
+def _failed(line: Line) -> bool:
+    return line["passed"] is False
 
 
-def _dataset_panel(ax: Axes, lines: list[Line], datasets: list[str]) -> None:
-    for line in lines:
-        colour = _style(datasets.index(line["dataset"]), line["loss"])["color"]
-        ax.plot(line["x"], line["value"], ".", markersize=3, color=colour)
-    ax.set_xlabel("random dataset", labelpad=1)
-    values = np.concatenate([line["value"] for line in lines])
-    _value_axis(ax, lines[0]["relation"], lines[0]["flat"], values)
+def _few(lines: list[Line], shown_before: list[str]) -> list[Line]:
+    """Every line that failed, and those of a few datasets from the first to the last.
+
+    A dataset's first line has its own loss. Datasets of the earlier panels are preferred.
+    """
+    own = {line["dataset"]: line for line in reversed(lines)}
+    names = list(dict.fromkeys(line["dataset"] for line in lines))
+    spread = [names[place] for place in np.linspace(len(names) - 1, 0, _FEW).round().astype(int)]
+    few = list(dict.fromkeys([*(name for name in shown_before if name in own), *spread]))[:_FEW]
+    return [line for line in lines if _failed(line) or any(line is own[name] for name in few)]
 
 
 def _value_axis(ax: Axes, relation: str, flat: int, values: np.ndarray) -> None:
@@ -88,9 +82,7 @@ def _value_axis(ax: Axes, relation: str, flat: int, values: np.ndarray) -> None:
         ax.set_ylim(-ticks[0] / 5, 3**stride)
         ax.set_yticks([0, *ticks])
         ax.yaxis.set_minor_locator(NullLocator())
-        ax.yaxis.set_major_formatter(
-            FuncFormatter(lambda y, _: power_of_ten(round(np.log10(y))) if y else "0")
-        )
+        ax.yaxis.set_major_formatter(lambda y, _: power_of_ten(np.log10(y)) if y else "0")
     elif relation == "=":
         spread = np.clip(1.3 * np.abs(values - flat).max(), 1e-3, 1.05)
         ax.set_ylim(flat - spread, flat + spread)
@@ -109,19 +101,3 @@ def _value_axis(ax: Axes, relation: str, flat: int, values: np.ndarray) -> None:
     ax.axhline(flat, **THEORY)
     reference = "prediction" if relation == "=" else "bound"
     ax.set_ylabel(f"ratio to {reference}" if flat else "scaled value")
-
-
-def _style(index: int, loss: str) -> dict[str, Any]:
-    turn, place = divmod(index, len(COLOURS))
-    weight = {"linewidth": 1.1} if loss == "logistic" else {"linewidth": 0.6, "alpha": 0.5}
-    return {"color": COLOURS[place], "dashes": DASHES[turn % len(DASHES)], **weight}
-
-
-def _legend(lines: list[Line], datasets: list[str]) -> dict[str, dict[str, Any]]:
-    shown = {line["dataset"] for line in lines if line["id"] != "genericity"}
-    entries = {name: _style(datasets.index(name), "logistic") for name in datasets if name in shown}
-    for loss in sorted({line["loss"] for line in lines} - {"logistic"}):
-        entries[f"{loss} loss"] = _style(0, loss) | {"color": GREY}
-    if any(line["passed"] is False for line in lines):
-        entries["failed"] = {"color": GREY, "marker": "x"}
-    return entries | {"prediction": THEORY}

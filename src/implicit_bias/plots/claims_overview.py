@@ -37,5 +37,5 @@ def overview_figure(table: pd.DataFrame) -> Figure:
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
     title = f"left to right in a column: {', '.join(losses)} loss" if len(losses) > 1 else None
-    figure.legend(loc="outside lower center", ncols=len(_MARKS), title=title, title_fontsize=8)
+    figure.legend(loc="outside lower center", ncols=len(_MARKS), title=title)
     return figure

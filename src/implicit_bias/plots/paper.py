@@ -6,13 +6,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from implicit_bias.plots.axes import decades
-from implicit_bias.plots.style import THEORY, band, line_style, new_figure
+from implicit_bias.plots.layout import drawn_entries, legend
+from implicit_bias.plots.runs import bands
+from implicit_bias.plots.style import THEORY, line_style, new_figure
 
 _PANELS = {
     "B": ("norm_over_final", "normalised norm", "linear"),
     "C": ("mean_loss", "mean loss", "log"),
     "D": ("angle_gap", "angle gap", "log"),
-    "E": ("margin_gap", "margin gap", "log"),
+    "E": ("margin_gap", "absolute margin gap", "log"),
 }
 _NAMES = {
     "max-margin": "max-margin separator",
@@ -38,9 +40,8 @@ def paper_figure(plane: pd.DataFrame, curves: pd.DataFrame, clock: str) -> Figur
         curves_panel(axes[letter], curves[curves["quantity"] == quantity], scale)
         axes[letter].set_title(f"({letter}) {title}")
     for letter in "DE":
-        axes[letter].set_xlabel(f"{clock} $t$")
-    handles, labels = axes["A"].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
+        axes[letter].set_xlabel(f"{clock} 𝑡")
+    legend(figure, drawn_entries(axes["A"]))
     return figure
 
 
@@ -58,7 +59,7 @@ def separators_panel(ax: Axes, plane: pd.DataFrame) -> None:
     ax.set_box_aspect(1)
     if x2 > 5 * x1:  # Stretched data flattens every separator: show them at equal scales too.
         inset = ax.inset_axes((0.12, 0.64, 0.34, 0.34), xlim=(-x1, x1), ylim=(-x1, x1))
-        inset.tick_params(labelsize=7, length=2, pad=1)
+        inset.tick_params(labelsize="x-small", length=2, pad=1)
         inset.spines[:].set_visible(True)
         _separators(inset, normals)
 
@@ -71,8 +72,8 @@ def _separators(ax: Axes, normals: pd.DataFrame) -> None:
 
 def curves_panel(ax: Axes, curves: pd.DataFrame, scale: str) -> None:
     """Each run's mean over its seeds, with the band from the lowest to the highest."""
-    for index, (_, rows) in enumerate(curves.groupby("curve", sort=False)):
-        band(ax, rows["t"], rows, "value", **line_style(index))
+    lines = {name: line_style(index) for index, name in enumerate(curves["curve"].unique())}
+    bands(ax, curves.rename(columns={"curve": "run"}), "t", "value", lines, "mean")
     ax.set(xscale="log", yscale=scale, xlim=(1, curves["t"].max()))
     ax.set_xticks(10.0 ** np.arange(0, np.log10(curves["t"].max()) + 1e-9, 2))
     ax.minorticks_off()

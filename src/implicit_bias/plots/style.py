@@ -58,7 +58,7 @@ _current: ContextVar[Style | None] = ContextVar("style", default=None)
 @contextmanager
 def journal_style(style: StyleLike = None) -> Iterator[Style]:
     """Matplotlib's defaults and then the style, so that a user's matplotlibrc changes no figure."""
-    style = style if isinstance(style, Style) else Style.of(**style or {})
+    style = Style.of(**style) if isinstance(style, Mapping) else style or current_style()
     if style is _current.get():
         yield style
         return
