@@ -1,4 +1,4 @@
-"""`snakemake sweep` from an empty folder against the baseline and NumPy: python -m benchmarks.sweep"""
+"""`snakemake sweep`, cold, against the baseline and NumPy: python -m benchmarks.sweep"""
 
 import json
 import time

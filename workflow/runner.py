@@ -79,9 +79,10 @@ def run(first_output: str) -> int:
     try:
         with _turn(folder / "lock"), _logged(recipe["log"]):
             _LOG.info("scripts/%s.py with %s", recipe["script"], json.dumps(recipe["settings"]))
-            started = time.perf_counter()
+            started, used = time.perf_counter(), time.process_time()
             _make(recipe, folder / "drafts")
-            _LOG.info("done in %.2f s", time.perf_counter() - started)
+            seconds = time.perf_counter() - started, time.process_time() - used
+            _LOG.info("done in %.2f s, with %.2f s of processor time", *seconds)
     except Exception as error:  # Its traceback is in the log.
         is_bad_input = isinstance(error, ValueError | OSError)
         print(f"error: {error if is_bad_input else repr(error)}", file=sys.stderr)
