@@ -5,7 +5,7 @@ import pandas as pd
 from implicit_bias.measure.network import beside_published, history_table, table1
 from implicit_bias.network.history import History
 from implicit_bias.plots.network import network_figure
-from implicit_bias.plots.style import journal_style, save
+from implicit_bias.plots.style import save
 
 
 def main(outputs: list[Path], history: str, published: str, dataset: str, network: str) -> None:
@@ -14,6 +14,6 @@ def main(outputs: list[Path], history: str, published: str, dataset: str, networ
     if comparable:
         table = beside_published(table, paper)
     table.to_csv(outputs[-1], index=False, float_format="%.4g")
-    with journal_style():
-        figure = network_figure(run, network, paper if comparable else None)
-        save(figure, history_table(run), outputs[0])
+    save(
+        network_figure(run, network, paper if comparable else None), history_table(run), outputs[0]
+    )

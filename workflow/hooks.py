@@ -8,9 +8,8 @@ import atexit
 import json
 import re
 import signal
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +35,7 @@ _recipes: dict[str, dict[str, Any]] = {}  # By the job's first output.
 
 
 def adopt(workflow: Any) -> None:
-    """Call this after the last rule."""
+    """Call this after the last rule. It fills in the `log` and the `shell` that rules omit."""
     for subclass, base in [(_ContentDag, DAG), (_GuardedJob, Job)]:
         if gone := [name for name in vars(subclass) if name[0] != "_" and not hasattr(base, name)]:
             raise WorkflowError(f"This Snakemake has no {gone[0]}: install the pinned version.")
@@ -50,8 +49,8 @@ def adopt(workflow: Any) -> None:
                 names = dict.fromkeys(re.findall(r"\{(\w+)[,}]", rule.output[0]))
                 rule.log_modifier = rule.input_modifier
                 rule.set_log("/".join(["logs", rule.name, *(f"{{{n}}}" for n in names)]) + ".log")
-            if rule.shellcmd == RUN_JOB:
-                rule.run_func = partial(_run, rule.run_func)
+            if rule.norun or rule.shellcmd == RUN_JOB:
+                rule.norun, rule.shellcmd, rule.run_func = False, RUN_JOB, _run
 
 
 def start(dag: DAG) -> None:
@@ -168,9 +167,6 @@ def _files(job: Job) -> list[str]:
     return [*_outputs(job), str(job.log[0])]
 
 
-def _run(in_shell: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
+def _run(_input: Any, output: Any, _params: Any, _wildcards: Any, threads: int, *_: Any) -> None:
     """Does what the shell command RUN_JOB would, without starting Python anew."""
-    _, output, _, _, threads, *_ = arguments
-    if threads > 1:
-        return in_shell(*arguments, **keywords)
-    run_in_worker(output[0], _recipes[output[0]]["own_code"])
+    run_in_worker(output[0], threads, _recipes[output[0]]["own_code"])

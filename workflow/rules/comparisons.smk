@@ -48,8 +48,6 @@ rule predict_compared:
         job("predict", settings=lambda w: COMPARED[w.key].settings(), dataset=DATASET),
     output:
         "data/comparisons/theory/{dataset}/{key}.npz",
-    shell:
-        RUN_JOB
 
 
 rule compared_run:
@@ -62,8 +60,6 @@ rule compared_run:
         ),
     output:
         "data/comparisons/runs/{dataset}/{key}.npz",
-    shell:
-        RUN_JOB
 
 
 rule draw_comparison:
@@ -82,8 +78,6 @@ rule draw_comparison:
             literal(label): Described(seeds[0]["run"], len(seeds))
             for label, seeds in COMPARED_FILES[w.comparison].items()
         },
-    shell:
-        RUN_JOB
 
 
 rule comparisons:

@@ -5,13 +5,9 @@ HISTORY = "data/network/{images}/history.npz"
 ARCHIVE = "data/network/cifar-10-binary.tar.gz"
 
 
-def drawing(images, network):
+def drawing_network(images, network):
     settings = {"dataset": images, "network": network, "published": published("table1")}
-    return job(
-        "draw_network",
-        settings=settings,
-        history=HISTORY.format(images=images),
-    )
+    return job("draw_network", settings=settings, history=HISTORY.format(images=images))
 
 
 def table(path):
@@ -26,18 +22,14 @@ rule train_digits:
     output:
         HISTORY.format(images="digits"),
     priority: 10
-    shell:
-        RUN_JOB
 
 
 rule draw_digits:
     input:
-        drawing("digits", "A two-convolution network"),
+        drawing_network("digits", "A two-convolution network"),
     output:
         figure("figure2", "network", "The paper"),
         table("figures/table1.csv"),
-    shell:
-        RUN_JOB
 
 
 rule descend_layer:
@@ -45,8 +37,6 @@ rule descend_layer:
         job("descend_layer", settings=CONFIG.relu_layer.model_dump()),
     output:
         "data/network/relu_layer.npz",
-    shell:
-        RUN_JOB
 
 
 rule check_network:
@@ -58,8 +48,6 @@ rule check_network:
         ),
     output:
         "data/claims/network/verdicts.json",
-    shell:
-        RUN_JOB
 
 
 CLAIM_FILES.append(rules.check_network.output[0])
@@ -83,8 +71,6 @@ rule download_cifar10:
     output:
         ARCHIVE,
     localrule: True  # A cluster's compute nodes often cannot reach the internet.
-    shell:
-        RUN_JOB
 
 
 rule train_cifar10:
@@ -105,12 +91,10 @@ rule train_cifar10:
 
 rule draw_cifar10:
     input:
-        drawing("cifar10", f"ResNet-{CONFIG.cifar10.depth}"),
+        drawing_network("cifar10", f"ResNet-{CONFIG.cifar10.depth}"),
     output:
         figure("cifar10/figure2", "network", "CIFAR-10"),
         table("figures/cifar10/table1.csv"),
-    shell:
-        RUN_JOB
 
 
 rule cifar10:

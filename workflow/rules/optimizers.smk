@@ -3,7 +3,7 @@ EXPERIMENT_RUN = "data/optimizers/{experiment}/runs/{run}.npz"
 
 
 wildcard_constraints:
-    experiment="|".join(CONFIG.optimizers),
+    experiment=any_of(CONFIG.optimizers),
 
 
 def experiment(wildcards):
@@ -25,8 +25,6 @@ rule experiment_dataset:
         job("dataset", settings=lambda w: experiment(w).dataset.settings()),
     output:
         EXPERIMENT_DATASET,
-    shell:
-        RUN_JOB
 
 
 rule experiment_run:
@@ -38,8 +36,6 @@ rule experiment_run:
         ),
     output:
         EXPERIMENT_RUN,
-    shell:
-        RUN_JOB
 
 
 rule check_optimizers:
@@ -56,8 +52,6 @@ rule check_optimizers:
     output:
         gaps="data/optimizers/{experiment}/gaps.csv",
         claims="data/optimizers/{experiment}/claims.json",
-    shell:
-        RUN_JOB
 
 
 rule draw_optimizers:
@@ -69,8 +63,6 @@ rule draw_optimizers:
         ),
     output:
         figure("optimizers/{experiment}", "optimizers", "Optimizers"),
-    shell:
-        RUN_JOB
 
 
 rule gather_optimizer_claims:
@@ -82,8 +74,6 @@ rule gather_optimizer_claims:
     output:
         "figures/optimizers/claims.json",
         "figures/optimizers/claims.md",
-    shell:
-        RUN_JOB
 
 
 rule gate_optimizer_claims:
@@ -95,8 +85,6 @@ rule gate_optimizer_claims:
         ),
     output:
         "data/optimizers/none-failed.txt",
-    shell:
-        RUN_JOB
 
 
 rule optimizers:

@@ -21,8 +21,6 @@ rule paper_run:
         job("paper_run", settings=paper_run_settings, dataset=lambda w: paper_dataset(w.figure)),
     output:
         PAPER_RUN,
-    shell:
-        RUN_JOB
 
 
 rule draw_paper_figure:
@@ -42,8 +40,6 @@ rule draw_paper_figure:
             in_words(run, run.seeds, run.step_scale)
             for run in CONFIG.paper[w.figure].runs.values()
         ],
-    shell:
-        RUN_JOB
 
 
 rule compare_with_paper:
@@ -55,8 +51,6 @@ rule compare_with_paper:
         ),
     output:
         figure("comparison", "comparison", "The paper"),
-    shell:
-        RUN_JOB
 
 
 rule paper:

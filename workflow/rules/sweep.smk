@@ -30,8 +30,6 @@ rule sweep_limit:
         job("sweep_limit", dataset=DATASET),
     output:
         SWEEP_LIMIT,
-    shell:
-        RUN_JOB
 
 
 rule sweep_run:
@@ -42,8 +40,6 @@ rule sweep_run:
     wildcard_constraints:
         optimizer="|".join(optimizer.name for optimizer in SWEEP.optimizers),
         seed=r"\d+|any",
-    shell:
-        RUN_JOB
 
 
 rule sweep_table:
@@ -55,8 +51,6 @@ rule sweep_table:
         ),
     output:
         "figures/sweep/runs.csv",
-    shell:
-        RUN_JOB
 
 
 rule draw_sweep:
@@ -75,8 +69,6 @@ rule draw_sweep:
             figure(f"sweep/{{dataset}}/time-{loss}", "sweep_time", "Sweep", "{dataset}")
             for loss in SWEEP.losses
         ],
-    shell:
-        RUN_JOB
 
 
 rule sweep:
