@@ -29,8 +29,8 @@ def with_scikit_learn(path: Path) -> tuple[np.ndarray, np.ndarray]:
     return X.toarray(), y
 
 
-def memory_over_array(path: Path) -> float:
-    """How far reading raises the peak of a fresh process, in sizes of the array."""
+def memory_over_stated(path: Path) -> float:
+    """How far reading raises the peak of a fresh process, over what docs/files.md states."""
 
     def peak() -> int:
         return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
@@ -38,8 +38,8 @@ def memory_over_array(path: Path) -> float:
     path.with_name("small").write_text("x,y\n1.5,a\n2.5,b\n")
     read_dataset(path.with_name("small"))
     before = peak()
-    size = read_dataset(path).X.nbytes
-    return (peak() - before) / size
+    X = read_dataset(path).X
+    return (peak() - before) / (path.stat().st_size + 4 * X.nbytes + 10_000 * X.shape[1])
 
 
 def main(folder: Path) -> None:
@@ -64,8 +64,8 @@ def main(folder: Path) -> None:
         ours, theirs = seconds(partial(read_dataset, path)), seconds(partial(peer, path))
         report(f"{name}, times the peer's speed", theirs / ours, at_least=1, note=f"{ours:.2f} s")
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-            ratio = fresh.submit(memory_over_array, path).result()
-        report(f"{name}, memory over the array", ratio, at_most=7)
+            ratio = fresh.submit(memory_over_stated, path).result()
+        report(f"{name}, memory over the stated", ratio, at_most=1)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from implicit_bias.datasets.files.cells import is_word
 from implicit_bias.datasets.files.kinds import Text, checked_numbers, text_column
 from implicit_bias.datasets.files.problems import Problems
 from implicit_bias.datasets.files.samples import Samples, check_size
-from implicit_bias.datasets.files.table import Table, numbers_in
+from implicit_bias.datasets.files.table import Table, distinct, numbers_in
 
 Columns = dict[int, np.ndarray | Text]  # By their places in the table.
 
@@ -16,7 +16,7 @@ def columns_like(problems: Problems, places: list[int], mark: str, training: Sam
     return {
         j: checked_numbers(problems, j, numbers_in(problems.table.columns[j], mark))
         if values is None
-        else text_column(problems, j, typed=values)
+        else text_column(problems, j, *distinct(problems.table.columns[j]), typed=values)
         for j, values in zip(places, training.values, strict=True)
     }
 
@@ -51,7 +51,7 @@ def samples_of(problems: Problems, columns: Columns, training: Samples | None = 
             values.append(None)
             continue
         codes = column.codes[rows]
-        present = {column.values[code]: code for code in np.unique(codes)}
+        present = {column.values[code]: code for code in np.flatnonzero(np.bincount(codes))}
         wanted = list(present) if training is None else training.values[place] or []
         check_size(len(codes), len(features) + len(wanted))
         features += [codes == present.get(value, -1) for value in wanted]

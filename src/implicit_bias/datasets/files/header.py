@@ -25,7 +25,7 @@ def is_header(first: list[str], rest: Iterator[list[str]], label: int) -> bool |
         return True
     own = label_key(first[label])
     others: list[float | str] = []
-    for cells in islice(chain(head, rest), 10_000):
+    for cells in islice(chain(head, rest), 2000):
         others += map(label_key, cells[label : label + 1])
         if recurs := own in others[-1:]:
             break

@@ -1,12 +1,20 @@
 """Whether a column holds numbers or text, and which of its cells are missing or wrong."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from implicit_bias.datasets.files.cells import is_missing, is_word, lack_value, look_alike, plain
+from implicit_bias.datasets.files.cells import (
+    is_missing,
+    is_number,
+    is_word,
+    lack_value,
+    look_alike,
+    plain,
+)
 from implicit_bias.datasets.files.problems import Problems
 from implicit_bias.datasets.files.table import distinct, numbers_in
 
@@ -23,48 +31,57 @@ def training_column(problems: Problems, j: int, mark: str, keep: bool) -> np.nda
     """With `keep`, or if a data frame declares it categorical, any text is taken as it is typed."""
     column = problems.table.columns[j]
     if pa.types.is_dictionary(column.type):
-        return text_column(problems, j, typed=None)
-    numbers = numbers_in(column, mark)
-    if (finite := np.isfinite(numbers)).all():
+        return text_column(problems, j, *distinct(column), typed=None)
+    if column.type != pa.string():
+        return checked_numbers(problems, j, numbers_in(column, mark))
+    if is_number(column[0].as_py()) and np.isfinite(numbers := numbers_in(column, mark)).all():
         return numbers
-    words = _cells_that(is_word, column, ~finite)
+    cells, codes = distinct(column)
+    words, numeric = (np.array(list(map(test, cells))) for test in (is_word, is_number))
     if keep and words.any():
-        return text_column(problems, j, typed=None)
-    measured = len(np.unique(numbers[finite])) > max(_FEW, len(column.filter(words).unique()))
-    if measured or finite.sum() >= words.sum():
-        return checked_numbers(problems, j, numbers, f" (or text, with {problems.keeping(j)})")
-    cells = column.filter(words | finite)
-    texts, _ = distinct(cells)
-    count = len(texts)
-    if count > min(MOST_VALUES_OF_TEXT, max(_FEW, len(cells) / 2)) or count == len(cells) > 2:
-        problems.add(
-            j,
-            f"has {count:,} different texts in {len(cells):,} cells, such as {texts[0]!r}: "
-            f"too many for indicators (unless with {problems.keeping(j)})",
-        )
+        return text_column(problems, j, cells, codes, typed=None)
+    counts = np.bincount(codes)
+    if counts @ numeric >= counts @ words or numeric.sum() > max(_FEW, words.sum()):
+        hint = f" (or text, with {problems.keeping(j)})"
+        return checked_numbers(problems, j, numbers_in(column, mark), hint)
+    _check_text(problems, j, list(compress(cells, words | numeric)), counts @ (words | numeric))
+    return text_column(problems, j, cells, codes)
+
+
+def _check_text(problems: Problems, j: int, texts: list[str], cells: int) -> None:
+    """Whether these different texts, in so many cells, are categories."""
+    count, keep = len(texts), f"(or give {problems.keeping(j)})"
+    if count > min(MOST_VALUES_OF_TEXT, max(_FEW, cells / 2)) or count == cells > 2:
+        found = f"{count:,} different texts in {cells:,} cells, such as {texts[0]!r}"
+        problems.add(j, f"has {found}: too many for indicators {keep}")
     elif alike := look_alike(texts):
-        first, other = map(repr, alike)
-        fault = f"has both {first} and {other}; spell them the same (or give {problems.keeping(j)})"
-        problems.add(j, fault, ignore=False)
-    return text_column(problems, j)
+        found = " and ".join(map(repr, alike))
+        problems.add(j, f"has both {found}: spell them the same {keep}", ignore=False)
 
 
-def text_column(problems: Problems, j: int, typed: Collection[str] | None = ()) -> Text:
+def text_column(
+    problems: Problems,
+    j: int,
+    cells: list[str],
+    codes: np.ndarray,
+    typed: Collection[str] | None = (),
+) -> Text:
     """A mark such as NA is missing, unless it is among those taken as `typed`; None takes all."""
-    cells, codes = distinct(problems.table.columns[j])
     values, merged = np.unique(np.array(list(map(plain, cells)), dtype=object), return_inverse=True)
-    missing = values == ""
+    missing, codes = values == "", merged.astype(codes.dtype)[codes]
     if typed is not None:
         missing |= lack_value(values.tolist()) & ~np.isin(values, ["?", "-", *typed])
-    problems.add_missing(j, missing[merged[codes]], is_feature=True)
-    return Text(values, merged[codes])
+    if missing.any():
+        problems.add_missing(j, missing[codes], is_feature=True)
+    return Text(values, codes)
 
 
 def checked_numbers(problems: Problems, j: int, numbers: np.ndarray, hint: str = "") -> np.ndarray:
     column, odd = problems.table.columns[j], ~np.isfinite(numbers)
     if not odd.any():
         return numbers
-    missing = _cells_that(is_missing, column, odd)
+    (cells, codes), missing = distinct(column.filter(odd)), odd.copy()
+    missing[odd] = np.array(list(map(is_missing, cells)))[codes]
     if not (wrong := odd & ~missing).any():
         problems.add_missing(j, missing, is_feature=True)
         return numbers
@@ -74,12 +91,3 @@ def checked_numbers(problems: Problems, j: int, numbers: np.ndarray, hint: str =
     where = problems.table.place(wrong, shown=1)
     problems.add(j, f"has {cell!r} in {where}, but its cells must all be {wanted}")
     return numbers
-
-
-def _cells_that(
-    test: Callable[[str], bool], column: pa.ChunkedArray, among: np.ndarray
-) -> np.ndarray:
-    cells, codes = distinct(column.filter(among))
-    passed = among.copy()
-    passed[among] = np.array(list(map(test, cells)))[codes]
-    return passed

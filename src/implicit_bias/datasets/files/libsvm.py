@@ -22,13 +22,21 @@ def is_libsvm(text: bytes) -> bool:
 
 def read_libsvm(text: bytes) -> Samples:
     """Each feature is named by its index. There is a feature 0 only if the file uses it."""
-    lines, rows = zip(*_rows(text), strict=True)
-    X = _parsed(lines, rows)
-    check_size(X.shape[0], X.shape[1] - 1)
-    labels = pa.chunked_array([[row.split(maxsplit=1)[0].decode() for row in rows]])
-    first = int(X.indices.min(initial=1))
-    names = list(map(str, range(first, X.shape[1])))
-    return Samples(X[:, first:].toarray(), np.array(lines), labels, names)
+    rows, blocks = _rows(text), []
+    lines: list[int] = []
+    labels: list[str] = []
+    while batch := list(islice(rows, max(1, len(lines) // 20))):  # Few calls, and small copies.
+        blocks.append(_parsed(batch))
+        lines += [line for line, _ in batch]
+        labels += [row.split(maxsplit=1)[0].decode() for _, row in batch]
+        check_size(len(lines), max(block.shape[1] for block in blocks) - 1)
+    first = min(int(block.indices.min(initial=1)) for block in blocks)
+    X, start = np.zeros((len(lines), max(block.shape[1] for block in blocks) - first)), 0
+    for block in blocks:
+        X[start : start + block.shape[0], : block.shape[1] - first] = block[:, first:].toarray()
+        start += block.shape[0]
+    names = [str(first + j) for j in range(X.shape[1])]
+    return Samples(X, np.array(lines), pa.chunked_array([labels]), names)
 
 
 def aligned(*files: Samples) -> list[Samples]:
@@ -49,19 +57,19 @@ def _rows(text: bytes) -> Iterator[tuple[int, bytes]]:
             yield number, row
 
 
-def _parsed(lines: tuple[int, ...], rows: tuple[bytes, ...]) -> Any:
+def _parsed(rows: list[tuple[int, bytes]]) -> Any:
     """scikit-learn takes no word as a label, and names no line: halving finds the faulty one."""
     from sklearn.datasets import load_svmlight_file  # It takes a second, which tables are spared.
 
-    unlabelled = b"\n".join(re.sub(rb"^[^\s:,]+", b"0", row) for row in rows)
+    unlabelled = b"\n".join(re.sub(rb"^[^\s:,]+", b"0", row) for _, row in rows)
     try:
         X, _ = load_svmlight_file(BytesIO(unlabelled), zero_based=True)
         if not np.isfinite(X.data).all():
             raise ValueError("features must be finite")
     except (ValueError, OverflowError) as error:
         if half := len(rows) // 2:
-            _parsed(lines[:half], rows[:half])
-            _parsed(lines[half:], rows[half:])
+            _parsed(rows[:half])
+            _parsed(rows[half:])
         cause = "an index is past the size limit" if isinstance(error, OverflowError) else error
-        raise ValueError(f"line {lines[0]} is no label with index:value pairs: {cause}") from None
+        raise ValueError(f"line {rows[0][0]} is no label with index:value pairs: {cause}") from None
     return X

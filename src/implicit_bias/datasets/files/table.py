@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from implicit_bias.datasets.files.cells import feature_value, number
+from implicit_bias.datasets.files.cells import feature_value, is_word, number
 from implicit_bias.datasets.files.columns import Names
 
 LINES = "lines of the file, from 1"
@@ -81,7 +81,7 @@ def decimal_mark(table: Table, features: list[int]) -> str:
         if each.type == pa.float64()
     ):
         return "."
-    for column in texts:
+    for column in (column for column in texts if not is_word(column[0].as_py())):
         for row in np.flatnonzero(pc.match_substring_regex(column, r"\d[.,]|[.,]\d")):
             cell = column[row].as_py()
             marks = [mark for mark in ".," if not np.isnan(feature_value(cell, mark))]
