@@ -11,8 +11,7 @@ def main(outputs: list[Path], claims: str, evidence: list[str], complete: bool =
     if failed := [described(claim) for claim in verdicts if claim.passed is False]:
         raise ValueError("\n  ".join([f"{len(failed)} of the claims in {claims} failed:", *failed]))
     if complete and (ids := never_decided(verdicts)):
-        raise ValueError(
-            f"no dataset decides {', '.join(ids)}; see {claims}. To build only some datasets, list them under `select`."
-        )
+        advice = "If you have changed the datasets, list them under `select`"
+        raise ValueError(f"no dataset decides {', '.join(ids)}; see {claims}. {advice}")
     counts = Counter(claim.status for claim in verdicts)
     outputs[0].write_text("".join(f"{status}: {count}\n" for status, count in counts.items()))
