@@ -59,6 +59,14 @@ def capped(peer: Callable, data: Data) -> tuple[float, np.ndarray | None]:
             return CAP, None
 
 
+def peak_bytes(work: Callable[[], object]) -> int:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
 def compare(name: str, data: Data) -> None:
     p = ib.predict(*data)
     ours = seconds(lambda: ib.predict(*data), repeats=5)
@@ -70,10 +78,7 @@ def compare(name: str, data: Data) -> None:
         )
         note = f"{time:.3f} s, {outcome}"
         report(f"{name}: speed-up over {label}", time / ours, at_least=target, note=note)
-    tracemalloc.start()
-    ib.predict(*data)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak = peak_bytes(lambda: ib.predict(*data))
     report(f"{name}: peak memory over the data's", peak / data[0].nbytes, at_most=3)
 
 

@@ -102,7 +102,9 @@ def test_the_certificate_rejects_a_wrong_answer(w, alpha, cause):
 
 def test_the_certificate_rejects_a_conflict_that_a_small_feature_resolves():
     with pytest.raises(ValueError, match="conflict residual"):
-        certify_conflict(fold([[1, 1e-30], [-1, 1e-30]]), np.arange(2), np.ones(2), np.zeros(2))
+        certify_conflict(
+            fold([[1, 1e-30], [-1, 1e-30]]), np.arange(2), np.ones(2), np.zeros((0, 2))
+        )
 
 
 def test_a_prediction_is_stored_and_shown(tmp_path):

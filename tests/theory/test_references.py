@@ -113,3 +113,15 @@ def test_thousands_of_rows_on_the_margin(noise):
     if noise < 1e-12:
         assert (p.row_levels == 1).all()
         assert_allclose(p.alpha, 0.1 * np.exp(-X @ p.w_tilde), rtol=1e-12)
+
+
+@given(seeds, st.sampled_from([2, 3]))
+def test_offsets_beside_an_intercept_give_the_exact_solution(seed, classes):
+    rng = np.random.default_rng(seed)
+    X, y = separable(rng, 20, 2, classes)
+    X = np.column_stack([1000 * X + 10 ** rng.uniform(3, 14, 2), np.ones(20)])
+    p = ib.predict(X, y)
+    rows, rival = exact.softmax_rows(X, y)
+    rows, support = (rows[:, 3:], p.support) if classes == 2 else (rows, p.on_margin[rival])
+    w = exact.kkt_point(exact.rational(rows), np.arange(len(rows))[support]).astype(float)
+    assert np.linalg.norm(p.w_hat.ravel() - w) < 1e-11 * np.linalg.norm(w)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linprog
 from sklearn import datasets
+from sklearn.linear_model import LogisticRegression
 
 import implicit_bias as ib
 from implicit_bias.problem.objective import Objective
@@ -225,3 +226,27 @@ def test_a_separation_is_stored(rows, tmp_path):
     loaded = ib.Separation.load(tmp_path / "s.npz")
     assert repr(loaded) == repr(s) and repr(loaded.ray) == repr(s.ray)
     assert loaded.settings == s.settings
+
+
+@pytest.mark.parametrize("far", [1, 30, 1000])
+def test_the_offset_when_the_finite_part_favours_some_tied_rows(far):
+    """With w_finite = (log 2, 0), the rows (±far, 1) weigh 2^∓far. So w̃₂ = log(η Σ of those)."""
+    s = ib.separation([*PARTIAL[:3], [far, 1], [-far, 1], [0, 1]], step_size=0.1)
+    total = np.logaddexp.reduce(np.log(2) * np.array([far, -far, 0]))
+    assert_allclose(s.w_tilde, [0, np.log(0.1) + total], rtol=1e-12)
+
+
+@pytest.mark.parametrize(("classes", "offset"), [(2, 0), (2, 1e9), (3, 0)])
+def test_long_data_has_the_maximum_likelihood_fit(classes, offset):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.round(10 * rng.normal(size=(9000, 2))), np.ones(9000)])
+    y = (X @ rng.normal(size=(3, classes)) + 10 * rng.gumbel(size=(9000, classes))).argmax(axis=1)
+    model = LogisticRegression(C=np.inf, fit_intercept=False, solver="newton-cg", tol=1e-12)
+    expected = model.fit(X, y).coef_
+    expected[:, 2] -= offset * expected[:, 0]
+    s = ib.separation(X + np.array([offset, 0, 0]), y)
+    assert s.kind == s.kind_with_intercept == "none"
+    assert_allclose(s.w_finite, expected.squeeze(), rtol=1e-7)
+    assert not separated_by_highs(
+        folded(X, y)[0].reshape(9000, classes - 1, -1)[s.conflict].reshape(-1, s.w_hat.size)
+    ).all()

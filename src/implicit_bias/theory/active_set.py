@@ -12,7 +12,7 @@ NO_ROWS = np.empty(0, dtype=int)
 
 
 class Conflict(Exception):
-    """The combination of `rows` with positive `weights` is `held`, one of the frozen rows."""
+    """`rows` with positive `weights` sum to the sum of `held`, the multiples of frozen rows."""
 
     def __init__(self, rows: np.ndarray, weights: np.ndarray, held: np.ndarray) -> None:
         self.rows, self.weights, self.held = rows, weights, held
@@ -118,7 +118,7 @@ class ActiveSet:
             opposed |= joining
             sizes = np.abs(x) + terms[opposed].sum(axis=0)
             joining = negative & ~opposed & ((terms > ROUNDING * sizes) & (sizes > 0)).any(axis=1)
-        held = shares[: self.frozen] @ A[: self.frozen]
+        held = shares[: self.frozen, None] * A[: self.frozen]
         return Conflict(np.append(self.rows[opposed], index), np.append(-shares[opposed], 1), held)
 
     def _negligible(self, shares: np.ndarray) -> np.ndarray:

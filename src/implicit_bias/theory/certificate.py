@@ -60,14 +60,14 @@ def certify_optimum(
 def certify_conflict(
     problem: Problem, rows: np.ndarray, weights: np.ndarray, held: np.ndarray
 ) -> float:
-    """Check that the rows' combination with these positive weights is `held`, in every feature.
+    """Check that the rows with these positive weights cancel the `held` ones, in every feature.
 
-    That is a combination of rows that are known to overlap, and so carries their rounding errors.
+    Those are multiples of rows that are known to overlap, and bring their rounding errors along.
     """
-    terms = weights[:, None] * problem.rows(rows)
+    terms = np.concatenate([weights[:, None] * problem.rows(rows), -held])
     sizes = np.abs(terms).sum(axis=0)
-    sizes += ROUNDING / CERTIFIED * sizes.max() if held.any() else sizes == 0
-    return certified("conflict", (np.abs(terms.sum(axis=0) - held) / sizes).max())
+    sizes += ROUNDING / CERTIFIED * sizes.max() if len(held) else sizes == 0
+    return certified("conflict", (np.abs(terms.sum(axis=0)) / sizes).max())
 
 
 def certified(name: str, residual: float) -> float:

@@ -5,7 +5,7 @@ columns without offsets, of one size, and far from dependent.
 """
 
 import numpy as np
-from scipy.linalg import cho_solve
+from scipy.linalg import cho_solve, lu
 from scipy.linalg.lapack import dpstrf
 
 from implicit_bias.theory.equalities import precise_residual
@@ -13,17 +13,34 @@ from implicit_bias.theory.tolerances import ROUNDING
 
 _LAST_DIGITS = 4 * np.finfo(float).eps  # What rounding may have done to a value before we got it.
 _NARROW = 1e-2  # A column that varies by less than this share of its size has an offset.
+_ALIKE = 64  # Columns whose size is within this factor of 1 need no scaling.
 _CLEAR = 1e-6  # The least squared sine between a column and the span of those before it.
 
 
 def conditioned(X: np.ndarray) -> np.ndarray:
-    """A copy of X in such columns. A column that differs from the others by rounding is dropped."""
+    """X in such columns, or X itself if it has them. What is dependent to rounding is dropped."""
     Z, offsets = _without_offsets(X)
-    sizes = powers_of_two(np.maximum(Z.max(axis=0), -Z.min(axis=0)))
-    Z /= sizes
-    if Z.shape[1] > len(Z) or not Z.any():  # Wide columns are dependent whatever we do.
-        return Z
-    return _independent(Z, ROUNDING + _LAST_DIGITS * offsets / sizes)
+    sizes = np.sqrt(np.einsum("nd,nd->d", Z, Z) / len(Z))
+    tiny = np.flatnonzero(sizes < 1e-100)  # Their squares may have underflowed.
+    sizes[tiny] = np.abs(Z[:, tiny]).max(axis=0)
+    sizes = powers_of_two(sizes)
+    if sizes.max() > _ALIKE or sizes.min() < 1 / _ALIKE or Z is not X:
+        Z, offsets, sizes = Z / sizes, offsets / sizes, np.ones_like(sizes)
+    if Z.shape[1] > len(Z) or not (Z[0].any() or Z.any()):
+        return Z  # These are dependent whatever we do.
+    return _independent(Z, ROUNDING * sizes + _LAST_DIGITS * offsets)
+
+
+def has_constant(X: np.ndarray, signs: np.ndarray) -> bool:
+    """Whether a feature was a constant other than zero before folding."""
+    first = X[0] * signs[0]
+    likely = np.flatnonzero((X[:16] * signs[:16, None] == first).all(axis=0) & (first != 0))
+    return any((X[:, column] * signs == first[column]).all() for column in likely)
+
+
+def independent_columns(A: np.ndarray) -> np.ndarray:
+    """As many as A has rows, which are independent: the pivots of Gaussian elimination."""
+    return np.sort(np.argsort(lu(A.T, p_indices=True)[0])[: len(A)])
 
 
 def powers_of_two(sizes: np.ndarray) -> np.ndarray:
@@ -49,11 +66,11 @@ def _without_offsets(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     def spread(values: np.ndarray) -> np.ndarray:
         return np.ptp(np.abs(values), axis=0) / np.abs(values[0])
 
-    Z, offsets = X.copy(), np.zeros(X.shape[1])
     narrow = np.flatnonzero(X[0])
     with np.errstate(over="ignore"):
         for rows in (slice(16), slice(None)):  # The first few rows rule out most columns.
             narrow = narrow[spread(X[rows, narrow]) < _NARROW]
+    Z, offsets = X.copy() if len(narrow) > 1 else X, np.zeros(X.shape[1])
     for constant in narrow[spread(X[:, narrow]) == 0]:
         signs = np.sign(X[:, constant] / X[0, constant])
         for column in narrow[(narrow != constant) & (offsets[narrow] == 0)]:
@@ -82,10 +99,10 @@ def _independent(Z: np.ndarray, noise: np.ndarray) -> np.ndarray:
         floor = noise @ np.abs(mix)
         real = np.abs(Z @ mix).max(axis=0) > floor
         rests = [precise_residual(Z, each, np.zeros(len(Z))) for each in mix.T[real]]
-        for column, rest, least in zip(unclear[real], rests, floor[real], strict=True):
-            size = powers_of_two(np.abs(rest).max())
-            Z[:, column], noise[column] = rest / size, least / size
         kept = np.sort(np.concatenate([clear, unclear[real]]))
         Z, noise = Z.take(kept, axis=1), noise[kept]
+        for column, rest, least in zip(unclear[real], rests, floor[real], strict=True):
+            place, size = np.searchsorted(kept, column), powers_of_two(np.abs(rest).max())
+            Z[:, place], noise[place] = rest / size, least / size
         if not real.any():
             return Z

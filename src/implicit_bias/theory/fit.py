@@ -1,32 +1,40 @@
 """The least loss of the rows that overlap, by Newton's method."""
 
-from itertools import combinations_with_replacement
+from collections.abc import Iterator
+from itertools import combinations_with_replacement, islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, lu, solve_triangular
+from scipy.linalg import cho_solve, cholesky, solve_triangular
 
 from implicit_bias.problem.objective import Objective
-from implicit_bias.theory.certificate import certified, feature_sizes
+from implicit_bias.theory.certificate import feature_sizes
+from implicit_bias.theory.columns import independent_columns
 from implicit_bias.theory.excess import without_separated
 from implicit_bias.theory.folded import blocks, class_shares, contrasts
 from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError
 
 _NEWTON_STEPS = 1000  # A margin far from its limit moves by about 1 a step, and e⁻⁷⁰⁰ underflows.
-_STALE = 1e-2  # Once the margins have moved so far, the Hessian is off by that share.
+_CONVERGED = 1e-9  # After a step that moves no margin by more, the next would be rounding.
+_COSTLY = 1e8  # Multiplications for a Hessian.
+_SHRINKING = 8  # Steps shrink by this factor if the Hessian is off by at most its inverse.
+_THINNING, _SAMPLES_PER_WEIGHT, _WARM_STEPS = 12, 50, 5  # Quickest on long data; any are correct.
 _RIDGE = 1e-13  # Of the Hessian's diagonal: more than its rounding errors.
 
 
 class Fit(NamedTuple):
     margins: np.ndarray  # Shape (samples, rivals). Those of the separated rows mean nothing.
     loss: float
-    residual: float  # The gradient, relative to the size of its terms.
+    residual: float  # The most that a margin, or where that is flat the gradient, may still be off.
     spread: np.ndarray  # S with SSᵀ = AH⁺Aᵀ, for the independent rows A and the Hessian H.
 
 
-def independent_columns(A: np.ndarray) -> np.ndarray:
-    """As many as A has rows, which are independent: the pivots of Gaussian elimination."""
-    return np.sort(np.argsort(lu(A.T, p_indices=True)[0])[: len(A)])
+class _Step(NamedTuple):
+    w: np.ndarray
+    change: np.ndarray  # Of the margins.
+    gain: float  # The fall of the loss, to first order.
+    slopes: np.ndarray  # Before the step.
+    root: np.ndarray  # The Hessian's Cholesky factor.
 
 
 def fit_overlap(objective: Objective, separated: np.ndarray, independent: np.ndarray) -> Fit:
@@ -34,36 +42,61 @@ def fit_overlap(objective: Objective, separated: np.ndarray, independent: np.nda
 
     Only as many weights move as there are independent rows, so that the minimum is unique.
     """
-    rows, A = objective.rows, objective.rows.rows(independent)
-    free = independent_columns(A)
-    u, step = np.zeros(separated.shape), np.zeros(A.shape[1])
-    moved = previous = np.inf
-    for _ in range(_NEWTON_STEPS):
-        margins = without_separated(u, separated)
-        with np.errstate(over="ignore"):
-            slopes = objective.slope(margins) * ~separated
-        descent = rows.combine(slopes).ravel()
-        if moved > _STALE:
-            root, moved = _hessian_root(objective, margins, slopes, free), 0.0
-        step[free] = cho_solve((root, True), descent[free])
-        change = rows.margins(step.reshape(rows.weight_shape)) * ~separated
-        size = np.abs(change).max(initial=0)
-        # Where the loss is flat to the last digit, the steps stay large but the gradient is noise.
-        stalled = size > previous / 2 and step @ descent < ROUNDING * slopes.sum()
-        if size < ROUNDING or stalled:
-            sizes = feature_sizes(rows, slopes)
-            residual = (np.abs(descent) / (sizes + (sizes == 0)))[free].max(initial=0)
-            if size < ROUNDING or residual < ROUNDING / 10:
-                spread = solve_triangular(root, A[:, free].T, lower=True).T
-                loss = float(np.exp(objective.log_total(margins)))
-                return Fit(u, loss, certified("gradient", residual), spread)
-        length = _step_length(objective, margins, change, size)
-        u, moved, previous = u + length * change, moved + length * size, size
+    A = objective.rows.rows(independent)
+    free, u = independent_columns(A), np.zeros(separated.shape)
+    if len(u) > _THINNING * _SAMPLES_PER_WEIGHT * len(free) > 0:  # Start from the fit of a few.
+        few = np.union1d(np.arange(0, len(u), _THINNING), independent // objective.rivals)
+        steps = _newton_steps(objective.take(few), separated[few], free, u[few])
+        w = sum(step.w for step in islice(steps, _WARM_STEPS))
+        start = objective.margins(w) * ~separated
+        u = start * _step_length(objective, without_separated(u, separated), start)
+
+    previous = np.inf
+    for step in islice(_newton_steps(objective, separated, free, u), _NEWTON_STEPS):
+        # Moving no margin by 1, a full step turns the slopes into positive weights that cancel.
+        residual = size = np.abs(step.change).max()
+        if size > max(previous / 2, _CONVERGED) and step.gain < ROUNDING * step.slopes.sum():
+            # The loss is flat to the last digit: steps stay large, though the gradient is noise.
+            residual = _relative_gradient(objective, step.slopes)[free].max()
+            size = size * (residual > ROUNDING / 10)
+        u, previous = u + step.change, size
+        if size <= _CONVERGED:
+            spread = solve_triangular(step.root, A[:, free].T, lower=True).T
+            loss = np.exp(objective.log_values(without_separated(u, separated))).sum()
+            return Fit(u, float(loss), float(residual), spread)
     raise UncertifiedError("the fit of the rows that overlap does not converge")
 
 
-def _step_length(objective: Objective, u: np.ndarray, change: np.ndarray, size: float) -> float:
-    """Halve a step until it lowers the loss, as one does that moves no margin by more than 1."""
+def _newton_steps(
+    objective: Objective, separated: np.ndarray, free: np.ndarray, u: np.ndarray
+) -> Iterator[_Step]:
+    """From the margins u. A costly Hessian is kept for as long as the steps shrink quickly."""
+    is_costly, keep, size = len(u) * len(free) ** 2 > _COSTLY, False, 0.0
+    while True:
+        u = without_separated(u, separated)
+        with np.errstate(over="ignore"):
+            slopes = objective.slope(u) * ~separated
+        if not keep:
+            root = _hessian_root(objective, u, slopes, free)
+        descent = objective.rows.combine(slopes)
+        w = np.zeros_like(descent)
+        w.flat[free] = cho_solve((root, True), descent.flat[free])
+        change = objective.margins(w) * ~separated
+        if (length := _step_length(objective, u, change)) < 1:
+            w, change = length * w, length * change
+        yield _Step(w, change, np.vdot(w, descent), slopes, root)
+        u, previous, size = u + change, size, np.abs(change).max()
+        keep = is_costly and size < (previous / _SHRINKING if keep else 2)
+
+
+def _relative_gradient(objective: Objective, slopes: np.ndarray) -> np.ndarray:
+    sizes = feature_sizes(objective.rows, slopes)
+    return np.abs(objective.rows.combine(slopes)).ravel() / (sizes + (sizes == 0))
+
+
+def _step_length(objective: Objective, u: np.ndarray, change: np.ndarray) -> float:
+    """Halve a step until it lowers the loss, as Newton's does if it moves no margin by over 1."""
+    size = np.abs(change).max()
     length, loss = 1.0, objective.log_total(u) if size > 1 else np.inf
     while length * size > 1 and objective.log_total(u + length * change) > loss:
         length /= 2

@@ -3,19 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, qr, solve_triangular
+from scipy.linalg import qr, solve_triangular
 
-from implicit_bias.problem.logs import Array, log_sum_exp
 from implicit_bias.problem.rows import Problem
 from implicit_bias.problem.spectrum import squared_spectral_norm
+from implicit_bias.theory.dual_weights import dual_weights
 from implicit_bias.theory.equalities import solve_equalities
 from implicit_bias.theory.folded import row_blocks
 from implicit_bias.theory.levels import Level
 from implicit_bias.theory.span import Span
-from implicit_bias.theory.tolerances import UncertifiedError
 
 _MAX_SHARE = 100  # Beyond this, other rows make a better basis.
-_NEWTON_STEPS = 500
 
 
 class Offset(NamedTuple):
@@ -46,9 +44,8 @@ def find_offset(
             span = span.rebuilt(A)
             shares, target = _shares(problem, level.members, A, span), span.shares(level.w, A)
         held_shares, shares = shares[:, :held], shares[:, held:]
-        margins = most_even_weights(shares, target[held:], log_factors)
-        alpha = np.exp(log_factors - shares @ margins)
-        root, held_alpha = _hessian_root(shares, alpha), target[:held] - alpha @ held_shares
+        margins, alpha, root = dual_weights(shares, target[held:], log_factors)
+        held_alpha = target[:held] - alpha @ held_shares
 
     # Σ αxxᵀ = (R root)(R root)ᵀ. Its inverse's largest eigenvalue is free of cancellation.
     inverse = span.divide(np.eye(rank)[held:]).T[held:]
@@ -70,29 +67,7 @@ def _shares(problem: Problem, rows: np.ndarray, A: np.ndarray, span: Span) -> np
     return result
 
 
-def _hessian_root(shares: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    """The lower triangular L with LLᵀ = Σ αccᵀ over the rows c, without squaring them."""
-    root: Array = np.empty((0, shares.shape[1]))
-    size = max(1024, 4 * shares.shape[1])
-    for first in range(0, len(shares), size):
-        block = np.sqrt(alpha[first : first + size, None]) * shares[first : first + size]
-        root = np.linalg.qr(np.concatenate([root, block]), mode="r")
-    return root.T
-
-
 def most_even_weights(
     shares: np.ndarray, target: np.ndarray, log_factors: np.ndarray
 ) -> np.ndarray:
-    """The u for which α = c exp(−shares u) gives α shares = target, by Newton's method."""
-    u = np.full(len(target), log_sum_exp(log_factors) - np.log(target.sum()))
-    previous = np.inf
-    for _ in range(_NEWTON_STEPS):
-        alpha = np.exp(log_factors - shares @ u)
-        step = cho_solve((_hessian_root(shares, alpha), True), alpha @ shares - target)
-        change = shares @ step
-        size = np.abs(change).max()
-        if size < 1e-14 or previous / 2 <= size < 1e-3:  # Only rounding slows it at this point.
-            return u
-        previous = size
-        u += step / max(1, -change.min())  # It descends if no α grows by more than a factor e.
-    raise UncertifiedError("the dual weights do not converge")
+    return dual_weights(shares, target, log_factors)[0]

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.linalg import lu_factor, lu_solve
 
 from implicit_bias.problem.spectrum import squared_spectral_norm
-from implicit_bias.theory.columns import powers_of_two
+from implicit_bias.theory.columns import independent_columns, powers_of_two
 from implicit_bias.theory.equalities import REFINEMENTS, precise_residual, solve_equalities
-from implicit_bias.theory.fit import independent_columns
 from implicit_bias.theory.span import Span
 from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING, UncertifiedError
 

@@ -21,8 +21,8 @@ from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.rates import log10_horizon, rate_constants
 from implicit_bias.theory.ray import Overlap, Ray, solve_ray, solve_ray_with_care
 from implicit_bias.theory.separability import IllConditionedError, NotSeparableError
-from implicit_bias.theory.split import Split, split_with_intercept
-from implicit_bias.theory.tolerances import UncertifiedError
+from implicit_bias.theory.split import Split, find_split, kind_with_intercept
+from implicit_bias.theory.tolerances import UncertifiedError, overflow_is_uncertified
 
 
 @keywords_of(Descent)
@@ -44,17 +44,19 @@ def predict(
 
 @one_blas_thread()
 def prediction_of(objective: Objective, descent: Descent) -> Prediction:
-    found = prediction_or_split(objective, descent)
+    check_covered(descent)
+    found = prediction_or_split(objective, descent, whole=False)
     if isinstance(found, Prediction):
         return found
     samples = callers_samples(objective, found.samples_in_conflict(objective.rows))
-    raise NotSeparableError(samples, not split_with_intercept(objective, found).conflict.size)
+    helps = kind_with_intercept(objective, found, whole=False) == "complete"
+    raise NotSeparableError(samples, helps)
 
 
-def prediction_or_split(objective: Objective, descent: Descent) -> Prediction | Split:
+def prediction_or_split(
+    objective: Objective, descent: Descent, *, whole: bool
+) -> Prediction | Split:
     """Most separable data is solved at once. If that fails, it is the split that says why."""
-    if not descent.covered:
-        raise ValueError(f"the theorem does not cover {descent.outside_theorem}")
     frame, overlap = narrowed(objective.X), Overlap.empty(objective)
     try:
         with ThreadPoolExecutor(1) as beside:  # The default step can take as long as the SVM.
@@ -67,7 +69,7 @@ def prediction_or_split(objective: Objective, descent: Descent) -> Prediction | 
         suspects = conflict.rows
     except UncertifiedError:
         suspects = NO_ROWS
-    split = Split(objective.rows, suspects)
+    split = find_split(objective.rows, suspects, whole=whole)
     if split.conflict.size:
         return split
     with blaming_a_column(objective, split.kind):
@@ -75,11 +77,17 @@ def prediction_or_split(objective: Objective, descent: Descent) -> Prediction | 
     return described(objective, filled.result(), ray)
 
 
+def check_covered(descent: Descent) -> None:
+    if not descent.covered:
+        raise ValueError(f"the theorem does not cover {descent.outside_theorem}")
+
+
 @contextmanager
 def blaming_a_column(objective: Objective, kind: str) -> Iterator[None]:
     """The split is certain by now, so only the user's columns can make a solver fail."""
     try:
-        yield
+        with overflow_is_uncertified():
+            yield
     except (Conflict, UncertifiedError) as error:
         raise IllConditionedError(kind, worst_column(objective.X)) from error
 

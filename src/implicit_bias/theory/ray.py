@@ -14,9 +14,9 @@ from implicit_bias.theory.frames import Frame, narrowed, rotated
 from implicit_bias.theory.levels import find_levels, spans_all
 from implicit_bias.theory.offset import find_offset
 from implicit_bias.theory.svm import solve_svm
-from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError
+from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError, overflow_is_uncertified
 
-_FREE = 1e8  # In a column of so many margins, a weight's share of ‖ŵ‖² is below rounding.
+_FREE = 1e7  # In a column of so many margins, a weight's share of ‖ŵ‖² is about rounding.
 
 
 class Overlap(NamedTuple):
@@ -56,6 +56,7 @@ class Ray(NamedTuple):
         return min(self.theta - 1, self.stiffness, 1.0) if len(self.levels) == 1 else 0.0
 
 
+@overflow_is_uncertified()
 def solve_ray(
     objective: Objective, frame: Frame, overlap: Overlap, step: Callable[[], float]
 ) -> Ray:

@@ -25,7 +25,7 @@ class Separation(Stored):
     w_finite: np.ndarray  # The shortest weights that minimise the overlap's loss.
     loss_limit: float  # That minimum, L*, which is the infimum of the whole loss.
     overlap_basis: np.ndarray  # Orthonormal rows that span the overlap, in flattened weights.
-    curvature: float  # The smallest eigenvalue of the overlap's Hessian within that span.
+    curvature: float  # The overlap's least curvature in that span; on large data within 15%.
     overlap_residual: float  # The largest relative residual of the conflicts and the gradient.
 
     # The prediction for the separated rows, once the overlap's span is projected out of them.

@@ -1,5 +1,6 @@
 """Where gradient descent heads on any data, separable or not."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.types import keywords_of
 from implicit_bias.theory.certificate import certified, margin_sizes
 from implicit_bias.theory.excess import log_own_share
-from implicit_bias.theory.fit import fit_overlap
+from implicit_bias.theory.fit import Fit, fit_overlap
 from implicit_bias.theory.folded import callers_samples, per_row, per_sample
 from implicit_bias.theory.overlap import OverlapSpan
 from implicit_bias.theory.predict import (
     blaming_a_column,
+    check_covered,
     described,
     effective_step,
     prediction_or_split,
@@ -25,7 +27,7 @@ from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.rates import log10_overlap_horizon
 from implicit_bias.theory.ray import Overlap, solve_ray_with_care
 from implicit_bias.theory.separated import Separation
-from implicit_bias.theory.split import Split, split_with_intercept
+from implicit_bias.theory.split import Split, kind_with_intercept, overlap_of_a_sample
 from implicit_bias.theory.tolerances import CERTIFIED
 
 
@@ -48,12 +50,21 @@ def separation(
 @one_blas_thread()
 def separation_of(objective: Objective, descent: Descent) -> Separation:
     """The split, the finite part and the ray of Ji and Telgarsky (COLT 2019), and its offset."""
-    found = prediction_or_split(objective, descent)
+    check_covered(descent)
+    found = overlap_of_a_sample(objective.rows) or prediction_or_split(
+        objective, descent, whole=True
+    )
     if isinstance(found, Prediction):
         return _complete(objective, found)
-    intercept = split_with_intercept(objective, found).kind
+    intercept = kind_with_intercept(objective, found)
+    separated = found.separated.reshape(-1, objective.rivals)
     with blaming_a_column(objective, found.kind):
-        return _incomplete(objective, with_defaults(objective, descent), found, intercept)
+        with ThreadPoolExecutor(1) as beside:
+            filled = beside.submit(with_defaults, objective, descent)
+            fit = fit_overlap(
+                objective.with_features(found.problem.X), separated, found.independent
+            )
+        return _incomplete(objective, filled.result(), found, fit, intercept)
 
 
 def _complete(objective: Objective, prediction: Prediction) -> Separation:
@@ -77,9 +88,10 @@ def _complete(objective: Objective, prediction: Prediction) -> Separation:
     )
 
 
-def _incomplete(objective: Objective, descent: Descent, split: Split, intercept: str) -> Separation:
+def _incomplete(
+    objective: Objective, descent: Descent, split: Split, fit: Fit, intercept: str
+) -> Separation:
     separated = split.separated.reshape(-1, objective.rivals)
-    fit = fit_overlap(objective.with_features(split.problem.X), separated, split.independent)
     span = OverlapSpan(objective.rows.rows(split.independent))
     w_finite = span.shortest(fit.margins.ravel()[split.independent])
     w_finite, w0 = w_finite.reshape(objective.rows.weight_shape), objective.start(descent.w0)
@@ -96,7 +108,7 @@ def _incomplete(objective: Objective, descent: Descent, split: Split, intercept:
         solved = solve_ray_with_care(objective.with_features(X), overlap, step)
         ray = described(objective, descent, solved)
     curvature = span.least_curvature(fit.spread)
-    far = np.abs(objective.margins(w0) - fit.margins).max()
+    far = np.abs(objective.margins(w0) - u if w0.any() else u).max()
     unmoved = w0 - (span.basis @ w0.ravel() @ span.basis).reshape(w0.shape)
     return Separation(
         kind=split.kind,

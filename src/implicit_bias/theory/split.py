@@ -6,7 +6,8 @@ margin 0 on a conflict, and so on its span. So the SVM solver holds each conflic
 margin 0, until it can separate all the rows outside their span.
 """
 
-from functools import cached_property
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,48 +15,26 @@ from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Problem
 from implicit_bias.theory.active_set import NO_ROWS, ActiveSet, Conflict
 from implicit_bias.theory.certificate import certify_conflict, certify_margins
-from implicit_bias.theory.columns import conditioned
-from implicit_bias.theory.folded import dimension, row_lengths
+from implicit_bias.theory.columns import conditioned, has_constant, independent_columns
+from implicit_bias.theory.folded import dimension, row_blocks, row_lengths
 from implicit_bias.theory.pricing import separate
-from implicit_bias.theory.tolerances import ROUNDING
+from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError
 
 _PROBES = 3
 _CLEARLY_OUTSIDE = 1e-6  # Of a span, as a share of the row's length.
 _SAMPLES_PER_WEIGHT = 20  # Noisy labels leave so many random samples hardly ever separable.
 
 
-class Split:
-    """Making it finds the first conflict. The rest of the work is done when it is asked for."""
-
-    def __init__(self, problem: Problem, suspects: np.ndarray = NO_ROWS) -> None:
-        """`suspects` are rows among which to look for a conflict first."""
-        self.problem = problem._replace(X=conditioned(problem.X))
-        self._active = ActiveSet(self.problem, row_lengths(self.problem))
-        self._undecided = self._active.lengths > 0
-        self.residual = 0.0  # The largest in the certificates so far.
-        zero = np.flatnonzero(~self._undecided)[:1]
-        self.conflict = zero if zero.size else self._hold_conflict(suspects)
-        if not self.conflict.size:
-            self.conflict = self._hold_conflict(np.flatnonzero(self._undecided))
-
-    @cached_property
-    def separated(self) -> np.ndarray:
-        """For each row. This half is certified by weights that separate them."""
-        while self.conflict.size and self._hold_conflict(np.flatnonzero(self._undecided)).size:
-            pass
-        if self._undecided.any():
-            w = self._active.w.reshape(self.problem.weight_shape)
-            certify_margins(self.problem, w, 1.0 * self._undecided, ~self._undecided)
-        return self._undecided
+class Split(NamedTuple):
+    problem: Problem  # In conditioned columns.
+    separated: np.ndarray  # For each row.
+    independent: np.ndarray  # Rows that are a basis for the span of the others.
+    conflict: np.ndarray  # The rows of the first one found.
+    residual: float  # The largest in the conflicts' certificates.
 
     @property
     def kind(self) -> str:
         return "complete" if self.separated.all() else "partial" if self.separated.any() else "none"
-
-    @property
-    def independent(self) -> np.ndarray:
-        """Rows that are a basis for the span of the overlap."""
-        return NO_ROWS if self.kind == "complete" else self._active.rows[: self._active.frozen]
 
     def samples_in_conflict(self, problem: Problem) -> np.ndarray:
         """Two opposite rows, as a sample with two labels has, if any. Else the first conflict."""
@@ -64,55 +43,99 @@ class Split:
             direction = np.random.default_rng(0).normal(size=problem.weight_shape)
             keys = problem.margins(direction).ravel()
             order = np.argsort(np.abs(keys))
-            pair = order[np.abs(keys[order[1:]] + keys[order[:-1]]).argmin() :][:2]
+            keys = keys[order]
+            pair = order[np.abs(keys[1:] + keys[:-1]).argmin() :][:2]
             rows = rows if problem.rows(pair).sum(axis=0).any() else pair
         return np.unique(rows // problem.rivals)
 
-    def _hold_conflict(self, rows: np.ndarray) -> np.ndarray:
-        """Separate the rows, or else hold a conflict among them at margin 0 and return it."""
+
+def find_split(problem: Problem, suspects: np.ndarray = NO_ROWS, *, whole: bool = True) -> Split:
+    """Look among the `suspects` first. Unless `whole`, stop as soon as there is a conflict."""
+    problem = problem._replace(X=conditioned(problem.X))
+    active = ActiveSet(problem, row_lengths(problem))
+    separated, residual = active.lengths > 0, 0.0
+    first = np.flatnonzero(~separated)[:1]  # A zero row is a conflict on its own.
+    while separated.any() and (whole or not first.size):
         try:
-            separate(self._active, rows)
+            if suspects.size and not first.size:
+                separate(active, suspects)
+            separate(active, np.flatnonzero(separated))
         except Conflict as conflict:
-            residual = certify_conflict(
-                self.problem, conflict.rows, conflict.weights, conflict.held
+            residual = max(
+                residual, certify_conflict(problem, conflict.rows, conflict.weights, conflict.held)
             )
-            self.residual = max(self.residual, residual)
-            self._active.freeze(conflict.rows)
-            self._undecided[conflict.rows] = False
-            self._drop_spanned()
-            return conflict.rows
-        return NO_ROWS
-
-    def _drop_spanned(self) -> None:
-        """A row in the held span has margin 0 at random weights orthogonal to it."""
-        active, shape = self._active, self.problem.weight_shape
-        if active.frozen == dimension(self.problem):
-            self._undecided[:] = False
-            return
-        probes = active.span.split(np.random.default_rng(0).normal(size=(_PROBES, len(active.w))))[
-            1
-        ]
-        rows = np.flatnonzero(self._undecided)
-        margins = self.problem.margins(probes.reshape(-1, *shape)).reshape(_PROBES, -1)
-        distance = np.abs(margins[:, rows]).max(axis=0) / active.lengths[rows]
-        unsure = (distance > ROUNDING) & (distance < _CLEARLY_OUTSIDE)
-        self._undecided[rows[distance <= ROUNDING]] = False
-        self._undecided[rows[unsure]] = ~active.spans(rows[unsure])
+            first = first if first.size else conflict.rows
+            active.freeze(conflict.rows)
+            separated[conflict.rows] = False
+            separated[separated] = ~_spanned(active, np.flatnonzero(separated))
+        else:
+            w = active.w.reshape(problem.weight_shape)
+            certify_margins(problem, w, 1.0 * separated, ~separated)
+            break
+    independent = active.rows[: active.frozen]
+    if whole and independent.size:
+        independent = _better_basis(active, independent, np.flatnonzero(~separated))
+    return Split(problem, separated, independent, first, residual)
 
 
-def split_with_intercept(objective: Objective, split: Split) -> Split:
-    """The split once a constant feature is added, or one of the same kind."""
-    if objective.signs is None:
-        return split
+def overlap_of_a_sample(problem: Problem) -> Split | None:
+    """A short cut for long data: if some rows overlap and span every direction, all overlap."""
+    if (stride := _stride(problem)) > 1 and (few := _full_overlap(problem.take(np.s_[::stride]))):
+
+        def in_all(rows: np.ndarray) -> np.ndarray:
+            return rows // problem.rivals * problem.rivals * stride + rows % problem.rivals
+
+        if not np.may_share_memory(few.problem.X, problem.X):  # Its columns needed conditioning.
+            problem = problem._replace(X=conditioned(problem.X))
+        separated = np.zeros(len(problem.X) * problem.rivals, dtype=bool)
+        if dimension(problem) == len(few.independent):
+            independent, conflict = in_all(few.independent), in_all(few.conflict)
+            return Split(problem, separated, independent, conflict, few.residual)
+    return None
+
+
+def kind_with_intercept(objective: Objective, split: Split, *, whole: bool = True) -> str:
+    """The kind once a constant feature is added. Unless `whole`, it tells only "complete" apart."""
+    if (signs := objective.signs) is None or has_constant(objective.X, signs):
+        return split.kind
 
     def extended(samples: slice) -> Problem:
-        rows, signs = split.problem.take(samples), objective.signs[samples, None]  # type: ignore[index]
-        return rows._replace(X=np.hstack([objective.X[samples], signs]))
+        X = np.hstack([objective.X[samples], signs[samples, None]])
+        return objective.rows.take(samples)._replace(X=X)
 
-    # If some samples overlap and span every direction, then all samples overlap.
-    most = dimension(extended(slice(1)))
-    if (stride := len(objective.X) // (_SAMPLES_PER_WEIGHT * most)) > 1:
-        few = Split(extended(slice(None, None, stride)))
-        if len(few.independent) == most:
-            return few
-    return Split(extended(slice(None)), split.conflict)
+    if (stride := _stride(objective.rows)) > 1 and _full_overlap(extended(np.s_[::stride])):
+        return "none"
+    return find_split(extended(np.s_[:]), split.conflict, whole=whole).kind
+
+
+def _stride(problem: Problem) -> int:
+    return len(problem.X) // (_SAMPLES_PER_WEIGHT * dimension(problem))
+
+
+def _full_overlap(problem: Problem) -> Split | None:
+    with suppress(UncertifiedError):
+        if len((split := find_split(problem)).independent) == dimension(problem):
+            return split
+    return None
+
+
+def _better_basis(active: ActiveSet, basis: np.ndarray, spanned: np.ndarray) -> np.ndarray:
+    """Rows just short of a conflict are nearly dependent, so let some others compete with them."""
+    rows = np.union1d(basis, spanned[:: 1 + len(spanned) // (2 * len(basis))])
+    coordinates = active.span.Q[: len(basis)].T
+    coordinates = np.concatenate([each @ coordinates for each in row_blocks(active.problem, rows)])
+    return rows[independent_columns(coordinates.T)]
+
+
+def _spanned(active: ActiveSet, rows: np.ndarray) -> np.ndarray:
+    """A quicker `active.spans`: a row in the span has margin 0 at weights orthogonal to it."""
+    problem = active.problem
+    if active.frozen == dimension(problem):
+        return np.ones(len(rows), dtype=bool)
+    probes = active.span.split(np.random.default_rng(0).normal(size=(_PROBES, len(active.w))))[1]
+    margins = problem.margins(probes.reshape(-1, *problem.weight_shape)).reshape(_PROBES, -1)
+    distance = np.abs(margins[:, rows]).max(axis=0) / active.lengths[rows]
+    spanned = distance <= ROUNDING
+    unsure = ~spanned & (distance < _CLEARLY_OUTSIDE)
+    spanned[unsure] = active.spans(rows[unsure])
+    return spanned

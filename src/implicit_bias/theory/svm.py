@@ -42,7 +42,7 @@ def _checked_lengths(problem: Problem, rows: np.ndarray) -> np.ndarray:
         row = extreme[0] // problem.rivals
         raise ValueError(f"the length of row {row} is outside {_LENGTHS}: rescale X")
     if extreme.size:
-        raise Conflict(extreme, np.ones(1), np.zeros(1))
+        raise Conflict(extreme, np.ones(1), problem.rows(NO_ROWS))
     return lengths
 
 

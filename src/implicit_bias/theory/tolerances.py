@@ -1,5 +1,8 @@
 """The tolerances, all relative. docs/theory.md explains each."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 ROUNDING = 1e-12  # A weight, a move of w or a distance from a span below this is noise.
@@ -24,3 +27,13 @@ class UncertifiedError(ValueError):
             f"cannot certify the solution: {self.args[0]}. The data is too badly conditioned "
             "for double precision; bringing the features to similar scales may help"
         )
+
+
+@contextmanager
+def overflow_is_uncertified() -> Iterator[None]:
+    """A solver that has lost all its digits overflows, or meets a singular matrix."""
+    try:
+        with np.errstate(over="raise", divide="raise", invalid="raise"):
+            yield
+    except (FloatingPointError, np.linalg.LinAlgError) as error:
+        raise UncertifiedError(str(error)) from error
