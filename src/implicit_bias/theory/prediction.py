@@ -7,15 +7,6 @@ import numpy as np
 
 from implicit_bias.storage import Stored
 
-OPTIMIZERS = ("gd", "momentum", "flow")  # Those that the theorem covers.
-
-
-def effective_step(
-    step_size: float, momentum: float, batch_size: int | None, samples: int
-) -> float:
-    """η' = η/(1−γ), times B/n with batches."""
-    return step_size / (1 - momentum) * (batch_size / samples if batch_size else 1)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prediction(Stored):
