@@ -116,6 +116,8 @@ def effective_step(objective: Objective, descent: Descent) -> float:
 def described(objective: Objective, descent: Descent, ray: Ray) -> Prediction:
     step, w0 = effective_step(objective, descent), objective.start(descent.w0)
     w_hat, w_tilde = ray.levels[0], ray.w_tilde
+    # Adam leaves the rows' span, so only a support that spans every weight pins its residual down.
+    spans_data = ray.spans_data and (not descent.traits.adaptive or len(ray.independent) == w0.size)
     samples, index = np.unique(ray.independent // objective.rivals, return_inverse=True)
     prediction = Prediction(
         classes=objective.classes,
@@ -128,18 +130,18 @@ def described(objective: Objective, descent: Descent, ray: Ray) -> Prediction:
         on_margin=per_row(objective, ray.tied),
         row_levels=per_row(objective, ray.row_levels),
         theta=ray.theta,
-        spans_data=ray.spans_data,
+        spans_data=spans_data,
         spanning_samples=objective.X[samples],
         spanning_index=index,
         spanning_contrasts=contrasts(objective.rows).rows(ray.independent),
         effective_step=step,
         kappa=ray.kappa,
-        log10_horizon=log10_horizon(objective, ray, step, w0),
+        log10_horizon=log10_horizon(objective, descent, ray, step, w0),
         settings=descent.settings(),
         **ray.certificate,
         **rate_constants(ray, w_tilde, step),
     )
-    if not (ray.spans_data and w0.any()):
+    if not (prediction.spans_data and w0.any()):
         return prediction
     w_tilde = w_tilde + (w0 - prediction.within_span(w0))  # No gradient moves the rest of w(0).
     return replace(prediction, w_tilde=w_tilde, **rate_constants(ray, w_tilde, step))

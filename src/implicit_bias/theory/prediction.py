@@ -27,7 +27,7 @@ class Prediction(Stored):
     on_margin: np.ndarray  # Per row: whether ŵ·x = 1.
     row_levels: np.ndarray  # Per row: m if it is in Sₘ, and zero if it is in no level.
     theta: float  # The smallest ŵ·x off the margin; infinite if there is none.
-    spans_data: bool  # Whether S₁ spans every row.
+    spans_data: bool  # Whether S₁ spans every row; with Adam, every weight.
 
     # `spanning_rows` in factors: row i is contrasts[i] ⊗ samples[index[i]].
     spanning_samples: np.ndarray
