@@ -3,9 +3,10 @@ from typing import Any
 
 from implicit_bias.measure.curves import curves_of
 from implicit_bias.measure.plane import plane_columns
+from implicit_bias.measure.ray import follows_a_ray
 from implicit_bias.plots.curves import save_curves
 from implicit_bias.plots.style import current_style
-from scripts import draw_boundary
+from scripts import draw_boundary, draw_ray
 from scripts.stored import results
 
 
@@ -19,3 +20,5 @@ def main(
     save_curves(table, folder, title, current_style().but(panels=list(panels)))
     if "boundary" in special and plane_columns(stored.objective) is not None:
         draw_boundary.main([folder / "boundary"], title, **files)
+    if "ray" in special and follows_a_ray(stored.run, stored.theory):
+        draw_ray.main([folder / "ray"], title, **files)

@@ -1,13 +1,15 @@
 """The flow of the exponential loss on x = (1, 0) is w = (log(1 + ηt), w₂): a closed form."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from scipy.special import softmax
 
 import implicit_bias as ib
 from implicit_bias.plots.axes import exponent_axis
-from implicit_bias.plots.curves import curve_figure
 
 X, ETA, W2 = [[1, 0]], 0.5, 3
 SETTINGS = {"loss": "exponential", "step_size": ETA, "w0": [0, W2]}
@@ -106,7 +108,7 @@ def test_the_theory_is_for_the_runs_settings(settings, predicted):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"optimizer": "adam"}, {"loss": "polynomial"}, {"schedule": "power"}]
+    "settings", [{"optimizer": "sign"}, {"loss": "polynomial"}, {"schedule": "power"}]
 )
 def test_a_run_outside_the_theorem_is_not_given_a_theory_of_its_own(settings):
     table = ib.curves(ib.descend(X, log10_t=2, **settings), ib.predict(X), X)
@@ -135,7 +137,118 @@ def test_panels_show_their_whole_curve_between_labelled_ticks(horizon):
             assert sum(low <= tick <= high for tick in axis.get_majorticklocs()) >= 2
 
 
-def test_a_title_stays_text():
-    figure = curve_figure(series(closed_form_curves(6)[1], "norm"), r"$\nonsense{$")
-    figure.draw_without_rendering()
-    assert figure.axes[0].get_title() == r"$\nonsense{$"
+@pytest.mark.parametrize("stored_without_digest", [False, True])
+def test_a_run_on_other_data_of_the_same_shape_is_refused(stored_without_digest):
+    rows = np.array([[1, 2], [1, -1], [2, 0.5]])
+    run = ib.descend(rows, log10_t=2, optimizer="momentum", w0=[0.1, 0])
+    run = replace(run, digest=None) if stored_without_digest else run
+    assert len(ib.curves(run, None, rows))
+    for other, weights in [(rows + [[0, 0], [0, 0], [0, 1e-3]], None), (rows, [1, 1, 2])]:
+        with pytest.raises(ValueError, match="the run is on other data"):
+            ib.curves(run, None, other, sample_weight=weights)
+
+
+def test_whole_weights_equal_repeated_rows_and_the_prediction_must_have_them():
+    X, y, weights = (
+        np.array([[2, 0], [0, 2], [-1, -1], [3, 1]]),
+        np.array([0, 1, 2, 1]),
+        [3, 1, 2, 0],
+    )
+
+    def table(X, y, **given):
+        run = ib.descend(X, y, log10_t=[0, 2, 40], **given)
+        return ib.curves(run, ib.predict(X, y, **given), X, y, which="all", **given)
+
+    repeated = table(X.repeat(weights, axis=0), y.repeat(weights))
+    pd.testing.assert_frame_equal(table(X, y, sample_weight=weights), repeated, rtol=1e-6)
+    run = ib.descend(X[:3], y[:3], log10_t=1, sample_weight=weights[:3])
+    with pytest.raises(ValueError, match="the prediction is for other data"):
+        ib.curves(run, ib.predict(X[:3], y[:3]), X[:3], y[:3], sample_weight=weights[:3])
+
+
+def test_the_further_curves_have_their_closed_forms():
+    """On rows x₁ = (1, 0) and x₂ = (2, 1), at w = (u, −3), the margins are u and 2u − 3."""
+    rows, u = np.array([[1, 0], [2, 1]]), np.array([1.0, 2, 30, 2000])
+    w = np.column_stack([u, np.full(4, -3)])
+    run = ib.Run.from_iterates([1, 2, 3, 4], w, loss="exponential", step_size=0.1)
+    prediction = ib.predict(rows, loss="exponential")
+    table = ib.curves(run, prediction, rows, X_validation=[[1, 1], [0, 1]], which="all")
+    ratio = np.exp(3 - u)  # Of the second row's slope to the first's.
+    trace, determinant = 1 + 5 * ratio, ratio
+    largest = (trace + np.sqrt(trace**2 - 4 * determinant)) / 2
+    expected = {
+        "error": [0.5, 0, 0, 0],
+        "validation_error": [1, 1, 0.5, 0.5],
+        "relative_margin": 1 - np.minimum(u, 2 * u - 3) / np.hypot(u, 3),
+        "support_share": 1 / (1 + ratio),
+    }
+    for curve, values in expected.items():
+        np.testing.assert_allclose(series(table, curve).value, values, rtol=1e-8)
+    curvature = series(table, "curvature").log10_value * np.log(10)
+    np.testing.assert_allclose(curvature, np.log(largest) - u, rtol=1e-9)
+    np.testing.assert_allclose(series(table, "curvature", "stability limit").value, 20)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_curvature_under_softmax_is_that_of_the_whole_hessian(seed):
+    rng = np.random.default_rng(seed)
+    X, y, w = rng.normal(size=(40, 25)), np.arange(40) % 4, rng.normal(size=(3, 4, 25)) / 3
+    table = ib.curves(ib.Run.from_iterates([1, 2, 3], w), None, X, y, which="curvature")
+    for each, measured in zip(w, table.value, strict=True):
+        p = softmax(X @ each.T, axis=1)
+        blocks = (
+            np.kron(np.diag(q) - np.outer(q, q), np.outer(x, x)) for q, x in zip(p, X, strict=True)
+        )
+        assert measured == pytest.approx(np.linalg.eigvalsh(sum(blocks))[-1], rel=1e-6)
+
+
+@pytest.mark.parametrize("optimizer", ["gd", "momentum", "nesterov"])
+def test_steps_settle_just_below_the_stability_limit_and_not_above_it(optimizer):
+    """The loss of the rows 1 and −1 has its minimum at 0, with the curvature 1/2."""
+    rows, given = [[1], [-1]], {"optimizer": optimizer, "w0": [1e-3], "exact": True}
+    table = ib.curves(ib.descend(rows, log10_t=[0], step_size=1, **given), None, rows, which="all")
+    critical = series(table, "curvature", "stability limit").value.item() / 0.5
+    below, above = (
+        abs(ib.descend(rows, log10_t=[3], step_size=share * critical, **given).w.item())
+        for share in (0.98, 1.02)
+    )
+    assert below < 1e-6 < 1e-3 < above
+
+
+def test_curves_that_cannot_be_had_are_refused_by_name():
+    run = ib.descend(X, log10_t=1)
+    for which, message in [("speed", "'speed'"), (["validation_error"], "no 'validation_error'")]:
+        with pytest.raises(ValueError, match=message):
+            ib.curves(run, None, X, which=which)
+
+
+OVERLAPPING = [[1, 0], [1, 0], [-1, 0], [1, 1], [-2, 1], [0, 3]]  # The first three fit w₁ = log 2.
+
+
+def test_partly_separated_data_has_the_excess_loss_and_the_finite_part():
+    run = ib.descend(OVERLAPPING, log10_t=[1, 2, 8, 300], step_size=0.1)
+    table = ib.curves(run, ib.separation(OVERLAPPING), OVERLAPPING)
+    early = np.logaddexp(0, -run.w[:2] @ np.transpose(OVERLAPPING)).sum(axis=1) - np.log(27 / 4)
+    excess = series(table, "loss")
+    np.testing.assert_allclose(excess.value[:2], early, rtol=1e-9)
+    np.testing.assert_allclose(excess.log10_value[2:], [1 - 8, 1 - 300], atol=1e-4)  # 1/(ηt)
+    finite = series(table, "finite").value
+    np.testing.assert_allclose(finite[:3], abs(run.w[:3, 0] - np.log(2)), rtol=1e-6)
+    for curve in ["norm", "direction", "loss"]:
+        descent, theory = (series(table, curve, name).iloc[-1] for name in ["descent", "theory"])
+        assert descent.log10_value == pytest.approx(theory.log10_value, abs=1e-7)
+    assert "𝐿 − 𝐿*" in ib.plot(table, Figure().subplots(), panels="loss").axes[0].get_ylabel()
+
+
+def test_a_separation_serves_for_any_data_but_only_its_own():
+    rows = OVERLAPPING[:3]
+    run = ib.descend(rows, log10_t=6)
+    table = ib.curves(run, ib.separation(rows), rows)
+    assert list(table.curve.unique()) == ["norm", "loss", "finite"]
+    assert series(table, "finite").value.iloc[-1] < 1e-9
+    with pytest.raises(ValueError, match="other data"):
+        ib.curves(run, ib.separation([[1, 0], [2, 0], [-1, 0]]), rows)
+    with pytest.raises(ValueError, match="exponential loss"):
+        ib.curves(run, ib.separation(rows, loss="exponential"), rows)
+    run = ib.descend(X, log10_t=3)
+    assert ib.curves(run, ib.separation(X), X).equals(ib.curves(run, ib.predict(X), X))

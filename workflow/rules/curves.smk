@@ -14,6 +14,7 @@ def has_two_features(dataset):
 # that draws its curves finds out, and adds them.
 SPECIAL = {
     "boundary": [name for name, each in CONFIG.datasets.items() if has_two_features(each)],
+    "ray": ["iris-3"],
 }
 
 
@@ -90,6 +91,13 @@ use rule draw_other_curve as draw_animation with:
         "figures/{dataset}/boundary.gif",
 
 
+use rule draw_other_curve as draw_ray with:
+    input:
+        drawing("draw_ray"),
+    output:
+        dataset_figures(["ray"]),
+
+
 use rule draw_other_curve as draw_reach with:
     input:
         job("draw_reach", curve="figures/{dataset}/direction.csv"),
@@ -114,5 +122,5 @@ rule curves:
             expand(
                 rule.output, dataset=[name for name in CONFIG.selected if name in SPECIAL[kind]]
             )
-            for kind, rule in {"boundary": rules.draw_boundary}.items()
+            for kind, rule in {"boundary": rules.draw_boundary, "ray": rules.draw_ray}.items()
         ],

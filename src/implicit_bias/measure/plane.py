@@ -46,8 +46,7 @@ class Plane:
             )
         self.run, self.objective, self.columns = run, objective, columns
         self.scores: Scores = lambda w, X: X @ w.T
-        self.is_linear = run.settings.get("model") is None
-        if not self.is_linear:
+        if run.settings.get("model"):
             from implicit_bias.measure.models.rows import scores_of  # It imports JAX.
 
             self.scores = scores_of(run, objective)
@@ -59,7 +58,7 @@ class Plane:
 
     def add_limit(self, limit: Limit) -> None:
         """The support and the limit of a linear model."""
-        ray, overlap = parts_of(self.run, limit if self.is_linear else None)
+        ray, overlap = parts_of(self.run, limit)
         if ray is not None:
             self.points["support"] = self.objective.per_margin(ray.on_margin).any(axis=1)
             self.limit = ray.w_hat

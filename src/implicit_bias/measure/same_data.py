@@ -21,8 +21,11 @@ _SAME_STEP = 1e-9  # Of the terms that a step sums: far above their rounding.
 def parts_of(run: Run, limit: Limit) -> tuple[Prediction | None, Separation | None]:
     """The prediction for the separated rows, and the separation if any rows overlap.
 
-    The overlap's fit depends on the loss, so it says nothing of a run under another.
+    The overlap's fit depends on the loss, so it says nothing of a run under another. Neither
+    says anything of a model.
     """
+    if run.settings.get("model"):
+        return None, None
     if not isinstance(limit, Separation):
         return limit, None
     if limit.kind == "complete":
@@ -68,7 +71,8 @@ def check_same_data(
         raise ValueError(
             "the prediction is for other data: give the X, y and sample_weight that predict had"
         )
-    if isinstance(prediction, Separation) and parts_of(run, prediction) == (None, None):
+    is_ignored = parts_of(run, prediction) == (None, None) and not run.settings.get("model")
+    if isinstance(prediction, Separation) and is_ignored:
         raise ValueError(
             f"the separation is for the {prediction.settings['loss']} loss, and the run for the "
             f"{run.settings['loss']} loss; where rows overlap, their limits differ"

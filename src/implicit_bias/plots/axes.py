@@ -38,10 +38,9 @@ def time_axis(ax: Axes, horizon: float, ticks: int = 8) -> None:
         if 2 * len(towers) <= ticks:
             towers = np.outer(towers, [1, 3]).ravel()
         _tower_ticks(ax.xaxis, [0, *towers[towers <= horizon]], ticks)
-    # The labels differ in height, so they stand on one line. Later ticks copy the first.
-    label = ax.xaxis.get_major_ticks(1)[0].label1
-    label.set_verticalalignment("baseline")
-    ax.tick_params(axis="x", pad=1.3 * float(label.get_fontsize()))
+    for tick in ax.xaxis.majorTicks:  # Labels differ in height. Later ticks copy the first.
+        tick.label1.set_verticalalignment("baseline")
+    ax.tick_params(axis="x", pad=1.15 * float(tick.label1.get_fontsize()))
 
 
 def exponent_axis(ax: Axes, lowest: float, highest: float, ticks: int = 8) -> None:

@@ -44,7 +44,7 @@ def plot_boundary(
     objective = Objective.of(X, y, descent.loss, sample_weight)
     check_same_data(run, None, objective.with_loss(run.settings["loss"]), None)
     plane = Plane(run, objective, getattr(X, "columns", None))
-    if plane.is_linear:
+    if not run.settings.get("model"):
         plane.add_limit(separation_of(objective, descent))
     if ax is None:
         with journal_style(chosen):

@@ -40,9 +40,13 @@ class Asymptote(NamedTuple):
 def stability_limit(descent: Descent) -> float | None:
     """The largest curvature at which steps on a quadratic do not grow; None if it is not known.
 
-    That is 2/η for GD (Lemma 10), and 2(1+γ)/η for the heavy ball (Polyak 1964).
+    That is 2/η for GD, 2(1+γ)/η for the heavy ball, and 2(1+γ)/((1+2γ)η) for Nesterov's: there a
+    root of the step's characteristic polynomial reaches −1.
     """
     is_plain = descent.schedule_name == "constant" and not descent.batch_size
-    if descent.optimizer in ("gd", "momentum") and is_plain and descent.step_size:
-        return 2 * (1 + descent.gamma) / descent.step_size
-    return None
+    if descent.optimizer not in ("gd", "momentum", "nesterov") or not (
+        is_plain and descent.step_size
+    ):
+        return None
+    ahead = 1 + 2 * descent.gamma if descent.optimizer == "nesterov" else 1
+    return 2 * (1 + descent.gamma) / (ahead * descent.step_size)
