@@ -220,3 +220,13 @@ def test_sharpness_aware_minimisation_takes_the_gradient_uphill(opaque):
     run = ib.descend(X, log10_t=np.log10([10 if opaque else 20]), optimizer=optax.chain(sam))
     expected = iterates(lambda w, t: -0.02 * gradient(X, w + 0.01 * gradient(X, w)), [0] * 3, 10)
     assert_allclose(run.w[0], expected[-1], rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["sign", "coordinate", "spectral", "normalized", "adam"])
+def test_single_rows_lead_the_scale_free_optimizers_to_separate_the_data(name):
+    """The mean of these rows, of their signs and of their directions gets the last one wrong."""
+    rows = np.array([[1, 1]] * 20 + [[-1, 0.2]])
+    options = {"eps": 0} if name == "adam" else {}
+    times = np.linspace(4, 4.5, 20)
+    run = ib.descend(rows, log10_t=times, optimizer=name, options=options, batch_size=1)
+    assert (run.w @ rows.T > 0).all()

@@ -52,6 +52,7 @@ def _sums_by_entry(problem: Problem, log_slopes: Array) -> tuple[Array, Array]:
     from jax import lax
 
     xp = log_slopes.__array_namespace__()
+    log_slopes = xp.maximum(log_slopes, LOG_ZERO)  # A sample of no weight may fill a batch.
 
     def one_class(weights: Logs) -> tuple[Array, Array]:
         exponents = xp.where(problem.X != 0, weights.log_size[:, None], LOG_ZERO)

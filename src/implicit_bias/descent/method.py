@@ -37,7 +37,8 @@ def step_size_of(objective: Objective, descent: Descent) -> float | None:
         return descent.step_size
 
     def default(objective: Objective, w0: np.ndarray) -> float:
-        return rule(objective, objective.loss, w0)
+        epoch = max(objective.total_weight / (descent.batch_size or np.inf), 1)
+        return rule(objective, objective.loss, w0) * epoch ** optimizer_of(descent).epoch_exponent
 
     if descent.model is None:
         return objective.safe_step(objective.start(descent.w0), default)

@@ -11,6 +11,7 @@ import numpy as np
 from implicit_bias.descent import gradients
 from implicit_bias.descent.log_time.equation import Equation
 from implicit_bias.descent.schedules import ScheduleChoice
+from implicit_bias.descent.steadying import Steadying
 from implicit_bias.descent.update import Rule
 from implicit_bias.problem.losses import Loss
 from implicit_bias.problem.objective import Objective
@@ -30,6 +31,9 @@ class Optimizer(NamedTuple):
     default_step: StepRule | None = lambda objective, loss, w0: loss.safe_step(objective, w0)
     """None if the transformation ignores the step size."""
 
+    epoch_exponent: float = 0.0
+    """With batches, the default step is multiplied by this power of n/B."""
+
     default_schedule: ScheduleChoice = "constant"
 
     stays_in_span: bool = False
@@ -43,6 +47,9 @@ class Optimizer(NamedTuple):
 
     equation: Callable[[float], Equation] | None = None
     """From the step size to what the log-time engine follows."""
+
+    steadying: Steadying | None = None
+    """With batches, what it follows in place of each batch's own gradient."""
 
 
 @lru_cache(maxsize=64)  # The same settings give the same object, which is compiled once.

@@ -31,6 +31,7 @@ def optimizer(b1: float = 0.9, b2: float = 0.999, eps: float = ADAM_EPS) -> Opti
         partial(_without_eps, b1=b1, b2=b2),
         in_logs,
         unit_margin_step(dual=1),
+        epoch_exponent=0.5,  # The batches' noise swells √v̂, and so shortens the mean move.
         default_schedule="power",
         elementwise=True,
     )

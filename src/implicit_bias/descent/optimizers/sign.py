@@ -4,6 +4,7 @@ import optax
 
 from implicit_bias.descent.gradients import in_logs
 from implicit_bias.descent.optimizers import Optimizer, unit_margin_step
+from implicit_bias.descent.steadying import running_mean
 
 
 def optimizer() -> Optimizer:
@@ -13,4 +14,5 @@ def optimizer() -> Optimizer:
         unit_margin_step(dual=1),
         default_schedule="power",
         elementwise=True,
+        steadying=running_mean,
     )

@@ -4,6 +4,7 @@ import jax.numpy as jnp
 
 from implicit_bias.descent.gradients import over_loss
 from implicit_bias.descent.optimizers import Optimizer, along, unit_margin_step
+from implicit_bias.descent.steadying import running_mean
 from implicit_bias.problem.rows import Array
 
 _NOISE = 1e-12  # Singular values below this share of the largest are taken for zeros.
@@ -11,7 +12,14 @@ _NOISE = 1e-12  # Singular values below this share of the largest are taken for 
 
 def optimizer() -> Optimizer:
     step = unit_margin_step(dual=2)
-    return Optimizer(along(_polar), over_loss, step, default_schedule="power", stays_in_span=True)
+    return Optimizer(
+        along(_polar),
+        over_loss,
+        step,
+        default_schedule="power",
+        stays_in_span=True,
+        steadying=running_mean,
+    )
 
 
 def _polar(gradient: Array) -> Array:
