@@ -1,5 +1,4 @@
 from implicit_bias.spec.catalogue import ROOT
-from implicit_bias.spec.datasets import Analyzed
 from workflow import hooks
 from workflow.schemas.config import checked
 from workflow.schemas.merging import merged_anew
@@ -31,11 +30,6 @@ include: "workflow/rules/claims.smk"
 include: "workflow/rules/optimizers.smk"
 include: "workflow/rules/sweep.smk"
 include: "workflow/rules/network.smk"
-
-
-if isinstance(CONFIG.datasets.get("analysis"), Analyzed):
-
-    include: "workflow/rules/analyze.smk"
 
 
 onstart:

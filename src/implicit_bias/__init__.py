@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from implicit_bias.analysis.analyze import analyze
+    from implicit_bias.analysis.result import Analysis
     from implicit_bias.descent.descend import descend
     from implicit_bias.descent.divergence import DivergedError, UnreachableError
     from implicit_bias.descent.run import Run
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from implicit_bias.theory.separation import separation
 
 __all__ = [
+    "Analysis",
     "DivergedError",
     "IllConditionedError",
     "MaxMargin",
@@ -25,6 +28,7 @@ __all__ = [
     "Run",
     "Separation",
     "UnreachableError",
+    "analyze",
     "curves",
     "descend",
     "max_margin",
@@ -35,6 +39,7 @@ __all__ = [
 
 # Imported on first use, so that a caller pays for JAX or Matplotlib only when it needs them.
 _MODULES = {
+    "Analysis": "analysis.result",
     "DivergedError": "descent.divergence",
     "IllConditionedError": "theory.separability",
     "MaxMargin": "theory.max_margin",
@@ -43,6 +48,7 @@ _MODULES = {
     "Run": "descent.run",
     "Separation": "theory.separated",
     "UnreachableError": "descent.divergence",
+    "analyze": "analysis.analyze",
     "curves": "measure.curves",
     "descend": "descent.descend",
     "max_margin": "theory.max_margin",

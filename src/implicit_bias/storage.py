@@ -46,7 +46,7 @@ class Stored:
             if isinstance(value, Stored):
                 entries |= value._entries(f"{key}.")
             elif value is not None:
-                entries[key] = json.dumps(value, default=_plain) if type(value) is dict else value
+                entries[key] = json.dumps(value, default=plain) if type(value) is dict else value
         return entries
 
     @classmethod
@@ -65,5 +65,6 @@ def _key(name: str) -> str:
     return "kind_" if name == "kind" else name
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
+    """What JSON can hold of a value that it does not know."""
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

@@ -31,10 +31,11 @@ def test_an_analysis_and_its_reruns(shell, tmp_path):
     assert "FAILED" not in summary["claims"]
     assert "The support is 2 rows: 4 and 5 (lines of the file" in printed
     assert "not degenerate" in printed
+    assert "The label column is 'kind'" in printed
     assert len(list(out.glob("*.pdf"))) == 5
 
     def written():
-        return {path.name: path.stat().st_mtime_ns for path in out.glob("[!.]*.*")}
+        return {path.name: path.read_bytes() for path in out.glob("[!.]*.*")}
 
     before = written()
     assert shell(f"{command} --validation held.csv") == printed
@@ -42,13 +43,15 @@ def test_an_analysis_and_its_reruns(shell, tmp_path):
 
     file.write_text(TABLE.replace("1,2,", "2,4,").replace("-1,1,", "-2,2,"))
     os.utime(file, (0, 0))
+    for path in out.rglob("*"):
+        os.utime(path, (2**32, 2**32))
     shell(command)
     assert json.loads((out / "summary.json").read_text())["margin"] == pytest.approx(2)
     assert not list(out.glob("validation_loss.*"))
 
-    file.write_text(TABLE + "0,0,n{\n")
+    file.write_text(TABLE + "0,n{\n")
     printed = shell(command, fails=True)
-    assert "Row 7 (lines of the file, from 1) is zero" in printed
+    assert "line 7" in printed
     assert len(printed.splitlines()) == 1
     assert written() == {}
     assert (out / "data/notes.txt").read_text() == "mine"
@@ -60,7 +63,9 @@ def test_an_analysis_and_its_reruns(shell, tmp_path):
         ("none.csv --out out", "there is no file none.csv"),
         ("loss.csv --out loss.csv", "--out must be a folder"),
         ("loss.csv --out .", "loss.csv is in the way"),
-        ("loss.csv --out out --step-size -1", "--step-size: Input should be greater than 0"),
+        ("loss.csv --out out --step-size -1", "--step-size: should be greater than 0"),
+        ("loss.csv --out loss.csv/out", "Not a directory"),
+        ("loss.csv --out out --momentum 0.5", "--momentum: needs"),
         ("loss.csv --out out --label sort", "loss.csv: no column is named 'sort'"),
     ],
 )
@@ -75,11 +80,30 @@ def test_a_mistake_gets_one_line(shell, tmp_path, arguments, message):
 def test_help_loads_no_large_library(shell):
     printed = shell("PYTHONPROFILEIMPORTTIME=1 implicit-bias --help")
     assert "analyze" in printed
-    assert not {"numpy", "snakemake", "pydantic"} & set(printed.split())
+    assert not {"numpy", "snakemake"} & set(printed.split())
 
 
-def test_a_job_that_dies_points_to_the_log(shell, tmp_path):
+def test_a_result_that_is_now_the_input_is_kept(shell, tmp_path):
     (tmp_path / "a.csv").write_text(TABLE)
-    (tmp_path / "mine.py").write_text("import os\n\ndef dies(step_size):\n    os._exit(137)\n")
-    printed = shell("implicit-bias analyze a.csv --out out --optimizer mine:dies", fails=True)
-    assert printed.endswith("ran out of memory; see out/.implicit-bias/snakemake.log\n")
+    shell("implicit-bias analyze a.csv --out out --loss softmax | head -0")
+    before = (tmp_path / "out/loss.csv").read_bytes()
+    assert "in the way" in shell("implicit-bias analyze out/loss.csv --out out", fails=True)
+    assert (tmp_path / "out/loss.csv").read_bytes() == before
+
+
+def test_the_support_is_counted_in_the_file_though_rows_are_held_out(shell, tmp_path):
+    x = np.random.default_rng(0).permutation(np.r_[-20:0, 1:21] * 1.5)
+    (tmp_path / "a.csv").write_text("x,y\n" + "".join(f"{each},{each > 0}\n\n" for each in x))
+    shell("implicit-bias analyze a.csv --out out --held-out 0.5")
+    summary = json.loads((tmp_path / "out/summary.json").read_text())
+    assert np.abs(x[summary["support"]]) == pytest.approx(summary["margin"])
+    assert summary["support_rows"] == [2 + 2 * index for index in summary["support"]]
+
+
+def test_an_optimizer_in_the_current_folder_takes_its_options(shell, tmp_path):
+    (tmp_path / "a.csv").write_text("1.5,a\n-1.5,b\n")
+    source = "import optax\n\ndef rule(step, times):\n    return optax.sgd(step * times)\n"
+    (tmp_path / "mine.py").write_text(source)
+    options = "--optimizer mine:rule --options '{times: 4}' --step-size 1 --log10-t 1"
+    shell(f"implicit-bias analyze a.csv --out out {options}")
+    assert np.load(tmp_path / "out/run.npz")["w"][0] == pytest.approx([4 * -1.5])

@@ -34,7 +34,7 @@ def test_a_build_among_the_users_own_folders(shell, tmp_path):
     for name in mine:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("not: [ours")
-    follow(DOCS / "command.md", shell)
+    follow(DOCS / "files.md", shell)
     assert (tmp_path / "figures/pets/direction.pdf").read_bytes().startswith(b"%PDF")
     assert {(tmp_path / name).read_text() for name in mine} == {"not: [ours"}
 

@@ -1,5 +1,6 @@
 """The entry point of `implicit-bias`."""
 
+import os
 import sys
 
 from implicit_bias.cli import analyze, launch
@@ -11,12 +12,18 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
             return launch.run(arguments[1:])
-        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-        print(analyze.analyze(parser().parse_args(arguments)))
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
+        analyze.analyze(**vars(parser().parse_args(arguments)))
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except ValueError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
-        sys.exit(f"error: {error.strerror}: {error.filename}")
+        sys.exit(
+            f"error: {error.strerror}: {error.filename}" if error.filename else f"error: {error}"
+        )
+    except MemoryError:
+        sys.exit("error: the analysis ran out of memory; use fewer rows, features or classes")
     except KeyboardInterrupt:
         return 130
     return 0

@@ -1,13 +1,18 @@
-"""The command line. The workflow's schema checks the values."""
+"""The command line. Each setting of the spec that has a description is an option."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
 
-# The options of `analyze` that become the config keys of the same names.
-DATASET_KEYS = ["label", "ignore", "keep", "header", "decimal"]
-DATASET_KEYS += ["held_out", "seed", "intercept", "standardize"]
-DESCENT_KEYS = ["loss", "optimizer", "step_size", "momentum", "batch_size", "seed", "log10_t"]
+from implicit_bias.spec.datasets import File
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import Section
+
+_GROUPS: dict[str, type[Section]] = {"descending": Descent, "reading and preparing the data": File}
+_ALIASES = {"standardize": ["--standardise"], "log10_t": ["--horizon"]}
+_METAVARS: dict[type, str] = {int: "N", float: "NUMBER", Path: "FILE"}
 
 
 def parser() -> ArgumentParser:
@@ -29,47 +34,57 @@ def parser() -> ArgumentParser:
         help="predict and follow the descent on your own data",
         usage="%(prog)s FILE --out DIR [options]",
         description="Predict where the descent heads on your data, follow it there, draw its "
-        "curves and check the claims. A COLUMN is a name, or a number from 1.",
+        "curves and check the claims. A column goes by its name, or by its number from 1.",
+        argument_default=SUPPRESS,
+        conflict_handler="resolve",  # One --seed serves the data and the descent.
     )
-    analyze.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, NPZ or LIBSVM")
+    analyze.add_argument("file", metavar="FILE", type=Path, help="a table, an array or LIBSVM text")
     analyze.add_argument("--out", metavar="DIR", type=Path, required=True, help="for the results")
-    _add_table_options(analyze)
-    _add_data_options(analyze)
-    _add_descent_options(analyze)
+    for title, model in reversed(_GROUPS.items()):
+        add = analyze.add_argument_group(title).add_argument
+        for name, field in model.model_fields.items():
+            if field.description:
+                spellings = [option(name), *_ALIASES.get(name, [])]
+                add(*spellings, help=field.description, **_parsing(field.annotation, field.default))
     return top
 
 
-def _add_table_options(analyze: ArgumentParser) -> None:
-    add = analyze.add_argument_group("reading a table").add_argument
-    add("--label", metavar="COLUMN", help="the label column (default: the last)")
-    add("--ignore", metavar="COLUMN", nargs="+", action="extend", help="columns to leave out")
-    add("--keep", metavar="COLUMN", nargs="+", action="extend", help="features that count rows")
-    add("--header", action=BooleanOptionalAction, help="whether the first row holds names")
-    add("--decimal", metavar="MARK", choices=[".", ","], help="the decimal mark: . or ,")
+def option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
-def _add_data_options(analyze: ArgumentParser) -> None:
-    group = analyze.add_argument_group("preparing the data")
-    add, either = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    either("--validation", metavar="FILE", type=Path, help="rows for the validation loss")
-    either("--held-out", metavar="SHARE", type=float, help="or a share of FILE, such as 0.2")
-    add("--intercept", action="store_true", help="add a constant feature")
-    add("--standardize", "--standardise", action="store_true", help="to mean 0 and variance 1")
-    add("--seed", metavar="N", type=int, help="for the held-out rows and batches (default: 0)")
+def options_of(model: type[Section], given: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in given.items() if name in model.model_fields}
 
 
-def _add_descent_options(analyze: ArgumentParser) -> None:
-    add = analyze.add_argument_group("descending").add_argument
-    add("--loss", metavar="NAME", help="logistic (default) or exponential")
-    add("--optimizer", metavar="NAME", help="gd (default), momentum, flow, adam, and others")
-    add("--step-size", metavar="ETA", type=float, help="on the summed loss (default: a safe one)")
-    add("--momentum", metavar="GAMMA", type=float, help="with --optimizer momentum (default: 0.9)")
-    add("--batch-size", metavar="N", type=int, help="rows drawn for each step (default: all)")
-    add(
-        "--log10-t",
-        "--horizon",
-        metavar="EXPONENT",
-        type=float,
-        help="draw the curves up to 10^EXPONENT steps (default: until the descent has settled; "
-        "for SGD, Adam and the like, 6 on small data and less on large)",
-    )
+def _parsing(annotation: Any, default: Any) -> dict[str, Any]:
+    """How argparse reads a setting of this type. The spec then checks the value."""
+    types = list(_types_in(annotation))
+    if dict in types:
+        return {"type": yaml}
+    if types[0] is bool:
+        return {"action": "store_true" if default is False else BooleanOptionalAction}
+    if types[0] is list:
+        return {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
+    return {"type": types[0], "metavar": _METAVARS.get(types[0])}
+
+
+def _types_in(annotation: Any) -> Iterator[type]:
+    """The plain types of an annotation, from the outside in."""
+    plain = get_origin(annotation) or annotation
+    if plain is Literal:
+        yield str
+    elif plain in (*_METAVARS, bool, str, list, dict):
+        yield plain
+    for argument in get_args(annotation):
+        yield from _types_in(argument)
+
+
+def yaml(text: str) -> Any:
+    """A name, or a mapping as a config spells it."""
+    from yaml import YAMLError, safe_load
+
+    try:
+        return safe_load(text)
+    except YAMLError as error:
+        raise ValueError(error) from None

@@ -144,16 +144,7 @@ class File(_Dataset, Reading):
         return self
 
 
-class Analyzed(File):
-    """The file of `implicit-bias analyze`."""
-
-    source: Literal["analyzed"]  # type: ignore[assignment]
-
-    def settings(self) -> dict[str, Any]:
-        return super().settings() | {"source": "file"}
-
-
 Dataset = Annotated[
-    Paper | Recipe | Gaussian | Rows | Levels | ScikitLearn | File | Analyzed,
+    Paper | Recipe | Gaussian | Rows | Levels | ScikitLearn | File,
     Field(discriminator="source"),
 ]

@@ -51,8 +51,12 @@ class Method(Section):
     replacement: bool = Field(
         True, description="whether batches draw with replacement, or from shuffled epochs"
     )
-    schedule: OrObject[str | _Arguments] | None = None
-    options: _Arguments | None = None
+    schedule: OrObject[str | _Arguments] | None = Field(
+        None, description="a factor on the step, as '{name: power, exponent: 0.5}'"
+    )
+    options: _Arguments | None = Field(
+        None, description="the optimizer's other settings, as '{eps: 1e-6}'"
+    )
 
     def check(self) -> None:
         if self.momentum and not self.traits.momentum:
@@ -150,10 +154,10 @@ class Descent(Method):
         "settings, as '{name: diagonal, scale: 10}' (default: linear)",
     )
     w0: OrObject[Number | list[Number] | list[list[Number]]] | None = None
-    seed: Seed = Field(0, description="for the batches")
-    exact: bool = False
+    seed: Seed = Field(0, description="for the random draws")
+    exact: bool = Field(False, description="take every step, and skip none")
     log10_t: Horizon | None = Field(
-        None, description="follow the run to 10^LOG10_T steps (default: until it has settled)"
+        None, description="log10 of the last step (default: until the run has settled)"
     )
 
     @field_validator("w0", mode="wrap")
@@ -184,6 +188,11 @@ class Descent(Method):
         if self.log10_t or (self.skips_steps and soon and not has_kinks(self.model)):
             return self.log10_t or (settled if self.model is None else MODEL_HORIZON)
         return min(max(math.floor(math.log10(_STEPPING_SECONDS / seconds_per_step)), 2), STEPPED)
+
+    @property
+    def settles_on_overlap(self) -> bool:
+        """Where rows overlap, the batches' noise never dies and Adam swings for ever."""
+        return not self.batch_size and self.optimizer != "adam"
 
     def for_theory(self) -> "Descent":
         """Just what the prediction depends on. Where the theorem is silent, that is plain GD."""

@@ -1,0 +1,1 @@
+"""One dataset, from its rows to an answer: `ib.analyze`."""

@@ -1,0 +1,105 @@
+"""Predict, descend, measure and check, in one call."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from implicit_bias.analysis.follow import arrivals, follow
+from implicit_bias.analysis.result import Analysis
+from implicit_bias.datasets.dataset import Dataset
+from implicit_bias.datasets.memory import dataset_of
+from implicit_bias.datasets.prepare import prepared
+from implicit_bias.descent.times import checked_times
+from implicit_bias.measure.claims.verdicts import check_claims
+from implicit_bias.measure.curves import curves_of
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import keywords_of
+from implicit_bias.theory.separability import IllConditionedError
+from implicit_bias.theory.separation import separation_of
+
+_CHECKED_STEPS = 10**4  # The claims about single steps look at so many.
+_stage = logging.getLogger(__name__).info
+
+
+@keywords_of(Descent)
+def analyze(
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    log10_t: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    X_validation: ArrayLike | None = None,
+    y_validation: ArrayLike | None = None,
+    which: str | Iterable[str] | None = None,
+    drop_missing: bool = False,
+    held_out: float = 0,
+    standardize: bool = False,
+    intercept: bool = False,
+    class_weight: str | None = None,
+    **settings: Any,
+) -> Analysis:
+    """All that `implicit-bias analyze` gives, for data in memory. Print the result to read it.
+
+    It takes the keywords of `descend` and `curves`, and the command's options that prepare the
+    data. X may be a data frame with text columns. Without `log10_t` the run goes on until it has
+    settled. A part that cannot be computed is None, and `missing` says why.
+    """
+    descent = Descent.of(**settings)
+    data = dataset_of(
+        X,
+        y,
+        X_validation=X_validation,
+        y_validation=y_validation,
+        sample_weight=sample_weight,
+        drop_missing=drop_missing,
+    )
+    data = prepared(
+        data,
+        seed=descent.seed,
+        held_out=held_out,
+        standardize=standardize,
+        intercept=intercept,
+        class_weight=class_weight,
+    )
+    return analysis_of(data, descent, log10_t, which)
+
+
+def analysis_of(
+    data: Dataset,
+    descent: Descent,
+    log10_t: ArrayLike | None = None,
+    which: str | Iterable[str] | None = None,
+) -> Analysis:
+    objective = data.objective(descent.loss)
+    validation, missing = data.validation(objective), {}
+    if log10_t is not None:
+        descent = descent.but(log10_t=float(checked_times(log10_t).max()))
+
+    _stage("predicting")
+    predicted = descent.for_theory()
+    try:
+        separation = separation_of(objective.with_loss(predicted.loss), predicted)
+        kind = separation.kind
+    except IllConditionedError as error:
+        separation, kind = None, error.kind
+        missing["prediction"] = f"{error.describe(data.features)}; --standardize would mend that"
+
+    _stage("descending")
+    run, descent, obstacle = follow(objective, descent, separation, log10_t)
+    if obstacle:
+        missing["run"] = obstacle
+    if run is None:
+        return Analysis(data, descent, kind, separation, missing)
+
+    _stage("checking the claims")
+    outcomes = check_claims(
+        objective, descent, separation, run, validation, dataset="analysis", steps=_CHECKED_STEPS
+    )
+    curves = curves_of(run, separation, objective, validation, which)
+    times = []
+    if separation and descent.model is None:
+        times = arrivals(objective, descent, separation, run, go_on=not obstacle)
+    verdicts = [claim for claim, _ in outcomes]
+    return Analysis(data, descent, kind, separation, missing, run, curves, verdicts, times)

@@ -1,0 +1,65 @@
+"""How far a run is followed: until it has settled and arrived, or else as far as it can be."""
+
+from numpy.typing import ArrayLike
+
+from implicit_bias.descent.cost import seconds_per_step
+from implicit_bias.descent.descend import run_descent
+from implicit_bias.descent.divergence import DivergedError, UnreachableError
+from implicit_bias.descent.run import Run
+from implicit_bias.measure.arrival import TOLERANCES, Arrival, arrival, log10_t_to_go, targets
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.types import FARTHEST
+from implicit_bias.theory.separated import Separation
+
+_UNPREDICTED = 100.0  # The log10_t of a run whose settling time is unknown.
+
+
+def follow(
+    objective: Objective,
+    descent: Descent,
+    separation: Separation | None,
+    log10_t: ArrayLike | None = None,
+) -> tuple[Run | None, Descent, str | None]:
+    """The run, the settings that it was made with, and what cut it short, if anything did."""
+    if separation and separation.kind != "complete" and not descent.settles_on_overlap:
+        descent = descent.but(exact=True)
+    cost = seconds_per_step(objective, descent.batch_size)
+    settled = separation.log10_horizon if separation else _UNPREDICTED
+    times = descent.horizon(settled, cost) if log10_t is None else log10_t
+    try:
+        return run_descent(objective, descent, times), descent, None
+    except DivergedError as error:
+        return None, descent, str(error)
+    except UnreachableError as error:
+        if error.run is not None or not descent.skips_steps or descent.optimizer == "flow":
+            return error.run, descent, str(error)
+        run, stepped, obstacle = follow(objective, descent.but(exact=True, log10_t=None), None)
+        return run, stepped, obstacle or str(error)
+
+
+def arrivals(
+    objective: Objective, descent: Descent, separation: Separation, run: Run, go_on: bool
+) -> list[Arrival]:
+    """If it may `go_on`, a run that can reach any horizon in good time is followed past its end."""
+    cost = seconds_per_step(objective, descent.batch_size)
+    goes_far = descent.but(log10_t=None).horizon(FARTHEST, cost) == FARTHEST
+    settled = go_on and descent.covered and goes_far
+    while settled and (horizon := _horizon(run, separation)) > run.log10_t.max():
+        further, _, obstacle = follow(objective, descent, separation, horizon)
+        if further is not None and further.log10_t.max() > run.log10_t.max():
+            run = further
+        settled = not obstacle
+    return [
+        arrival(run, separation, target, tolerance, settled)
+        for target in targets(separation)
+        for tolerance in TOLERANCES
+    ]
+
+
+def _horizon(run: Run, separation: Separation) -> float:
+    """Twice as far as the last iterate, continued along ŵ, would need to arrive."""
+    last = run.log10_t.argmax()
+    to_go = log10_t_to_go(run.w[last], separation.w_hat, min(TOLERANCES))
+    arrived = 2 * (run.log10_t[last] + to_go) if to_go else 0
+    return min(FARTHEST, max(separation.log10_horizon, arrived))
