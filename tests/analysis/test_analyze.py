@@ -65,6 +65,7 @@ def test_partly_separable_data_gets_its_ray_and_its_finite_part():
         ([[1], [2], [2], [3]], [0, 0, 1, 1], "With --intercept the data is partly separable."),
         ([[1], [2], [3]], [0, 1, 0], "Adding --intercept would not change"),
         ([[1], [1]], [0, 1], "Rows 0 and 1 (indices into X, from 0) conflict"),
+        ([[1, 0], [1, 0], *[[0, 1]] * 4], [0, *[1] * 5], "4 rows: 2 to 5 (indices"),
         ([[0], [1]], [0, 1], "Row 0 (indices into X, from 0) is zero"),
     ],
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from implicit_bias.analysis.words import Summary, listed, rows
+from implicit_bias.analysis.words import Summary, listed, rows, spans
 
 _KINDS = {"complete": "separable", "partial": "partly separable"}
 
@@ -47,17 +47,17 @@ def _weights(
         for label, weights, row in zip(
             summary["classes"], np.atleast_2d(summary[key]), shown, strict=False
         )
-        if row.any()
+        if row.any() and (len(shown) == 1 or weights.any())
     }
     if len(shown) == 1:
         yield f"{opening}: {''.join(lists.values())}."
     else:
         yield f"{opening}:"
-        yield from (f"  for {label!r}, {text}." for label, text in lists.items())
+        yield from (f"- {label}: {text}" for label, text in lists.items())
 
 
 def _conflict(summary: Summary) -> str:
     numbers, numbering = summary["conflicting_rows"], summary["row_numbering"]
     if len(numbers) == 1:
         return f"Row {numbers[0]} ({numbering}) is zero, so no weights classify it."
-    return f"Rows {listed(numbers)} ({numbering}) conflict: no weights classify them all."
+    return f"Rows {listed(spans(numbers))} ({numbering}) conflict: no weights classify them all."

@@ -1,6 +1,7 @@
 """Counts, lists and times as a sentence has them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 Summary = dict[str, Any]
@@ -21,7 +22,14 @@ def listed(values: Iterable[object]) -> str:
 def rows(summary: Summary, key: str) -> str:
     """Such as "2 rows: 4 and 5 (lines of the file, from 1)"."""
     numbers = summary[key]
-    return f"{counted(len(numbers), 'row')}: {listed(numbers)} ({summary['row_numbering']})"
+    return f"{counted(len(numbers), 'row')}: {listed(spans(numbers))} ({summary['row_numbering']})"
+
+
+def spans(numbers: list[int]) -> Iterator[object]:
+    """Sorted numbers, with four or more in a row as "2 to 51"."""
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        span = [number for _, number in group]
+        yield from span if len(span) < 4 else [f"{span[0]} to {span[-1]}"]
 
 
 def steps(log10_t: float) -> str:
