@@ -31,3 +31,23 @@ def against_steps(X, y=None, *, horizon, **settings):
     run = descend(X, y, log10_t=times, **settings)
     stepped = descend(X, y, log10_t=times, exact=True, **settings)
     return run, relative_errors(run.w, stepped.w).max()
+
+
+def raw_columns(seed, samples=12, overlap=0.3):
+    """Seeded data as files have it, with an intercept: offsets, scales and a dependent column.
+
+    The classes are bands along a line. With the chance `overlap`, two labels are swapped.
+    """
+    rng = np.random.default_rng(seed)
+    classes, features = rng.integers(2, 5), rng.integers(1, 3)
+    plain = rng.normal(size=(samples, features))
+    rank = np.argsort(np.argsort(plain @ rng.normal(size=features)))
+    y = rank * classes // samples
+    if rng.random() < overlap:
+        y[rank == 0], y[rank == samples // classes + 1] = 1, 0
+    offsets = np.rint(10 ** rng.uniform(0, 10, features)) * (rng.random(features) < 0.8)
+    X = np.rint(plain * 10 ** rng.uniform(2, 7, features)) + offsets
+    X *= 2.0 ** (rng.integers(-25, 1) * (rng.random(features) < 0.3))
+    if rng.random() < 0.4:
+        X = np.column_stack([X, X.sum(axis=1) + rng.integers(3)])  # Without rounding.
+    return np.column_stack([X, np.ones(samples)]), y

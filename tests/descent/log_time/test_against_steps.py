@@ -99,7 +99,8 @@ SWINGING = {"X": [[1.0], [1.0], [-1.0]], "step_size": 3.2}  # η L'' is 2.13 at 
 def test_a_run_that_swings_is_stepped(w0):
     """Also when it starts smoothly, from afar."""
     run, error = against_steps(**SWINGING, w0=[w0], horizon=6)
-    assert (run.handover, error) == (None, 0)
+    assert run.handover is None
+    assert error < 1e-15  # NumPy takes the first steps of one run, and JAX those of the other.
     swing = descend(**SWINGING, w0=[w0], log10_t=np.log10([10**6, 10**6 + 1])).w
     assert abs(swing[1] - swing[0]) > 1
 

@@ -177,7 +177,12 @@ def test_turning_the_features_turns_the_iterates(loss, seed):
     assert relative_errors(run.w @ turn, turned.w).max() <= run.error + turned.error < 1e-7
 
 
-def test_margins_lost_in_rounding_are_refused():
+def test_margins_lost_in_rounding_are_refused_with_the_times_before():
     """ŵ is about 10¹⁰ long, so margins near 10⁶ are sums of terms near 10¹⁶."""
-    with pytest.raises(ValueError, match="double precision cannot follow this run past"):
-        descend(np.array([[1, 1e-10], [-1, 1e-10]]) @ ROTATION, log10_t=1e6)
+    X = np.array([[1, 1e-10], [-1, 1e-10], [0, 1]]) @ ROTATION
+    with pytest.raises(ValueError, match="double precision cannot follow this run past") as refusal:
+        descend(X, log10_t=[1e6, 50, 100])
+    run = refusal.value.run
+    assert run.log10_t.tolist() == [50, 100]
+    slope = (run.w[1] - run.w[0]) / (50 * LN10)
+    assert relative_errors([slope], [np.linalg.solve(X[:2], [1, 1])]) < 3 * run.error

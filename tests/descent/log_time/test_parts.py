@@ -7,9 +7,10 @@ from implicit_bias.descent.descend import descend
 from implicit_bias.descent.log_time.collocation import NODES, Interval
 from implicit_bias.descent.log_time.columns import Rows, per_margin
 from implicit_bias.descent.log_time.equation import heavy_ball, taylor_series
-from implicit_bias.descent.log_time.hessian import factorise
+from implicit_bias.descent.log_time.hessian import Hessian
 from implicit_bias.descent.log_time.integrate import pieces
 from implicit_bias.descent.log_time.linear import LinearField
+from implicit_bias.descent.log_time.overlap import Overlap
 from implicit_bias.problem.fold import fold
 from implicit_bias.problem.losses import loss_named
 from implicit_bias.problem.objective import Objective
@@ -72,11 +73,11 @@ def test_the_gram_matrix_adds_up_its_chunks():
 @pytest.mark.parametrize("loss", ["logistic", "exponential"])
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize(
-    ("samples", "features", "scale"), [(30, 3, 1e3), (4, 9, 1e3), (30, 3, 1e12)]
+    ("samples", "features", "scale"), [(30, 3, 1e3), (4, 9, 1e3), (30, 3, 1e7), (30, 3, 1e12)]
 )
 @pytest.mark.parametrize("entrywise", [False, True])
 def test_solves_invert_the_derivative_of_g(loss, classes, samples, features, scale, entrywise):
-    """Through each of the three factorisations, against a central difference."""
+    """Through each of the four factorisations, against a central difference."""
     rng = np.random.default_rng(0)
     problem = fold(rng.normal(size=(samples, features)), np.arange(samples) % classes)
     loss, rows = loss_named(loss), Rows(problem)
@@ -89,11 +90,16 @@ def test_solves_invert_the_derivative_of_g(loss, classes, samples, features, sca
     mobility = rng.uniform(0.1, 1, rows.width) if entrywise else None
     u = rows.margins(w)[..., 0]
     a = scale * np.exp(per_margin(loss.log_slope, u))
-    curvature = factorise(rows, loss, u, a, 1.0, np.zeros((rows.width, 0)), mobility)
-    operator, Z = scale * np.array([[1.0, 2.0], [-3.0, 1.0]]), np.hstack([v, -2 * v])
+    H, overlap, everyone = Hessian(rows, loss, u, a, 1.0), Overlap(rows), np.arange(samples)
+    overlap.sort(a * rows.norms**2, everyone, mobility)
+    frame = overlap.frame
+    curvature = H.graded(frame, everyone) if frame else H.spectral(mobility)
+    operator, Z = np.array([[1.0, 2.0], [-3.0, 1.0]]), np.hstack([v, -2 * v])
     HZ = (g(w - 1e-5 * v) - g(w + 1e-5 * v)) / 2e-5 * [1, -2]
     inertia = Z @ operator.T / (1 if mobility is None else mobility[:, None])
-    np.testing.assert_allclose(curvature.solver(operator)(inertia + HZ), Z, atol=1e-7)
+    R = frame.basis.T @ (inertia + HZ) if frame else inertia + HZ
+    # The difference quotient's rounding shows in the classes' mean, where H is 0.
+    np.testing.assert_allclose(rows.centred(curvature.solver(operator)(R) - Z), 0, atol=1e-6)
 
 
 def test_the_gram_matrix_is_that_of_the_mixtures():

@@ -5,7 +5,7 @@ Weights are flat columns, of shape (weights, columns). Margins are (rivals, samp
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, reduce
-from itertools import combinations_with_replacement, starmap
+from itertools import combinations_with_replacement
 from operator import iadd
 
 import numpy as np
@@ -43,6 +43,13 @@ class Rows:
             return (A[0].T @ self.X).T
         return self._gather(self.X, np.concatenate([A.sum(axis=0, keepdims=True), -A]))
 
+    def centred(self, W: np.ndarray) -> np.ndarray:
+        """Without the classes' mean, along which no folded row points."""
+        if self.classes == 1:
+            return W
+        by_class = W.reshape(self.classes, -1, W.shape[1])
+        return (by_class - by_class.mean(axis=0)).reshape(W.shape)
+
     def margin_terms(self, W: np.ndarray) -> np.ndarray:
         """The sum of the sizes of the terms in `margins`, which sets its rounding error."""
         if self.classes == 1:
@@ -58,18 +65,19 @@ class Rows:
 
     def mixtures(self, samples: np.ndarray, shares: np.ndarray) -> Iterator[np.ndarray]:
         """In chunks, a row for each of these samples: its folded rows weighted by `shares`."""
-        size = max(_CHUNK_ROWS, 2 * self.width)
-        for first in range(0, max(len(samples), 1), size):
-            part, mix = self.problem.take(samples[first : first + size]), shares[first:][:size]
+        for chunk, mix in zip(self.chunks(samples), self.chunks(shares), strict=True):
+            part = self.problem.take(chunk)
             if isinstance(part, MultiClass):
                 mix = part.by_class(mix.sum(axis=1, keepdims=True), -mix)
             yield (mix[:, :, None] * part.X[:, None, :]).reshape(len(mix), self.width)
 
     def gram(self, samples: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """BᵀB, where B has the `mixtures` shares[:, i] of each sample for every i."""
-        chunks = 1 + len(samples) // max(_CHUNK_ROWS, 2 * self.width)
-        pairs = zip(np.array_split(samples, chunks), np.array_split(shares, chunks), strict=True)
-        return reduce(iadd, starmap(self._gram_of_chunk, pairs))
+        return reduce(iadd, map(self._gram_of_chunk, self.chunks(samples), self.chunks(shares)))
+
+    def chunks(self, items: np.ndarray, rows_each: int = 1) -> list[np.ndarray]:
+        """Parts whose rows take little memory, yet are enough for BLAS to work well."""
+        return np.array_split(items, 1 + rows_each * len(items) // max(_CHUNK_ROWS, 2 * self.width))
 
     def _gram_of_chunk(self, samples: np.ndarray, shares: np.ndarray) -> np.ndarray:
         part = self.problem.take(samples)
@@ -107,21 +115,14 @@ def per_margin(function: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.n
     return function(*(each.reshape(shape[0], -1).T for each in arrays)).T.reshape(shape)
 
 
-def right_singular(chunks: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The singular values of the stacked chunks, and their right singular vectors as columns."""
-    top = next(chunks)
+def triangle(chunks: Iterator[np.ndarray], top: np.ndarray | None = None) -> np.ndarray:
+    """The R of a QR factorisation of the chunks, stacked on `top`."""
     for chunk in chunks:
-        top = _triangle(np.vstack([top, chunk]))
-    if len(top) > top.shape[1]:
-        top = _triangle(top)
-    _, values, vectors = np.linalg.svd(top, full_matrices=False)
-    return values, vectors.T
+        top = np.asarray(np.linalg.qr(chunk if top is None else np.vstack([chunk, top]), mode="r"))
+    assert top is not None
+    return top
 
 
 def outside(basis: np.ndarray, W: np.ndarray) -> np.ndarray:
     """The part of W that is orthogonal to an orthonormal basis."""
     return W - basis @ (basis.T @ W) if basis.size else W
-
-
-def _triangle(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.linalg.qr(rows, mode="r"))

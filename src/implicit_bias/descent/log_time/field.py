@@ -29,6 +29,7 @@ class Trial:
     u: np.ndarray  # and its margins.
     Z: np.ndarray  # The change in w since,
     dU: np.ndarray  # and that in the margins.
+    importance: np.ndarray | float = 1.0  # A factor on each margin's error, where it is judged.
 
     @property
     def W(self) -> np.ndarray:
@@ -98,6 +99,11 @@ class Field(ABC):
     def gradient(self, trial: Trial) -> np.ndarray:
         return self.combine(trial.W, trial.A)
 
+    def residual(self, trial: Trial, required: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """g − required(g). Like the `rounding`, it is in the coordinates of the solver of H."""
+        g = self.gradient(trial)
+        return g - required(g)
+
     def rounding(self, trial: Trial) -> tuple[np.ndarray, float]:
         """A fixed draw of the rounding errors in g, and the largest of those in the margins."""
         random = np.random.default_rng(0)
@@ -106,7 +112,8 @@ class Field(ABC):
         in_exponents = EPSILON * (1 + np.abs(trial.log_time)) * signs[..., ::-1]
         relative = per_margin(self.objective.loss.bend, trial.U, in_margins * signs) + in_exponents
         in_sum = self.rounding_of_sum(trial, EPSILON * random.uniform(-1, 1, trial.Z.shape))
-        return self.combine(trial.W, trial.A * relative) + in_sum, float(in_margins.max())
+        largest = (trial.importance * in_margins).max()
+        return self.combine(trial.W, trial.A * relative) + in_sum, float(largest)
 
     def rounding_of_sum(self, trial: Trial, draw: np.ndarray) -> np.ndarray:
         return draw * self.combine_terms(trial.end, trial.A.max(axis=2, keepdims=True))
@@ -121,8 +128,8 @@ class Field(ABC):
 
     # The rest is for a field that leaves rows out or fixes directions, as the linear one does.
 
-    def reset(self) -> None:
-        """Forget what an earlier curve has shown."""
+    def reset(self, isotropic: bool) -> None:
+        """Forget what an earlier curve has shown, before one of an equation of this kind."""
         self.at_rest = False
 
     def free_part(self, Z: np.ndarray) -> np.ndarray:

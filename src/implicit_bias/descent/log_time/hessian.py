@@ -1,9 +1,15 @@
-"""The linear model's H = BᵀB, where B has the rows weighted by the root of the loss's curvature."""
+"""The linear model's H = BᵀB, where B has the rows weighted by the root of the loss's curvature.
+
+The margins u and their coefficients a are (rivals, samples), and h is the interval's length.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from implicit_bias.descent.log_time.columns import Rows, outside, per_margin, right_singular
-from implicit_bias.descent.log_time.curvature import Spectral
+from implicit_bias.descent.log_time.columns import Rows, per_margin, triangle
+from implicit_bias.descent.log_time.curvature import Graded, Spectral
+from implicit_bias.descent.log_time.frame import Frame
 from implicit_bias.problem.losses import Loss
 
 _IGNORED = 0.2  # h times the trace of the rows left out: too little to slow Newton's method.
@@ -11,40 +17,52 @@ _GRAM_LIMIT = 1e11  # Past this h · trace, rounding in BᵀB swamps the small e
 _CHEAP_FLOPS = 3e6  # A factorisation this small takes less time than Python needs to call it.
 
 
-def factorise(
-    rows: Rows,
-    loss: Loss,
-    u: np.ndarray,
-    a: np.ndarray,
-    h: float,
-    frozen: np.ndarray,
-    mobility: np.ndarray | None,
-) -> Spectral:
-    """At the margins u with the coefficients a, both (rivals, samples), for intervals near h."""
-    root = curvature_root(loss, u, a)
-    traces = (h * (root**2).sum(axis=0) * rows.norms**2).ravel()
-    order = np.argsort(traces)
-    kept = np.sort(order[np.cumsum(traces[order]) > _IGNORED])
-    rival, sample = np.divmod(kept, rows.shape[1])
-    scale = np.ones((1, 1)) if mobility is None else np.sqrt(mobility)[:, None]
-    frozen = frozen if mobility is None else np.linalg.qr(scale * frozen)[0]
-    chunks = rows.mixtures(sample, root[:, rival, sample].T)
-    B = (outside(frozen, scale * chunk.T).T for chunk in chunks)
-    if traces.sum() > _GRAM_LIMIT:
-        singular, vectors = right_singular(B)
-        values = singular**2
-    elif len(kept) < rows.width:
-        values, vectors = _from_few_rows(np.vstack(list(B)), h)
-    else:
-        sample = np.unique(sample)
-        H = scale * rows.gram(sample, root[:, :, sample].T) * scale.T
-        values, vectors = np.linalg.eigh(outside(frozen, outside(frozen, H).T))
-    # Measured in operations of a large product, which runs several times quicker than an iteration.
-    rank = min(len(kept), rows.width)
-    flops = len(kept) * rows.width * rank / rows.classes + 12 * rank**3
-    iteration = 100 * (rows.X.size + rows.width * min(rows.width, u.size)) + 4500 * u.size
-    cost = flops / iteration if flops > _CHEAP_FLOPS else 0.0
-    return Spectral(np.maximum(values, 0.0), vectors, cost, mobility, frozen)
+class Hessian:
+    def __init__(self, rows: Rows, loss: Loss, u: np.ndarray, a: np.ndarray, h: float) -> None:
+        self._rows, self._h, self._root = rows, h, curvature_root(loss, u, a)
+        self._traces = (h * (self._root**2).sum(axis=0) * rows.norms**2).ravel()
+        order = np.argsort(self._traces)
+        kept = np.sort(order[np.cumsum(self._traces[order]) > _IGNORED])
+        self._rival, self._sample = np.divmod(kept, rows.shape[1])
+        # In operations of a large product, which run several times quicker than an iteration's.
+        rank = min(len(kept), rows.width)
+        flops = len(kept) * rows.width * rank / rows.classes + 12 * rank**3
+        iteration = 100 * (rows.X.size + rows.width * min(rows.width, u.size)) + 4500 * u.size
+        self._cost = flops / iteration if flops > _CHEAP_FLOPS else 0.0
+
+    def spectral(self, mobility: np.ndarray | None) -> Spectral:
+        if len(self._sample) >= self._rows.width:
+            H = Spectral.of(self._gram(), mobility, self._cost)
+            H.lowest = 0.0  # The loss is convex, so anything lower is rounding.
+            return H
+        # BBᵀ is the smaller matrix, and has the same eigenvalues.
+        shares = self._root[:, self._rival, self._sample].T
+        B = np.vstack(list(self._rows.mixtures(self._sample, shares)))
+        B *= 1.0 if mobility is None else np.sqrt(mobility)
+        values, vectors = np.linalg.eigh(B @ B.T)
+        kept = values * self._h > _IGNORED / 4
+        vectors = B.T @ (vectors[:, kept] / np.sqrt(values[kept]))
+        return Spectral(values[kept], vectors, self._cost, mobility)
+
+    def graded(self, frame: Frame, samples: np.ndarray) -> Graded:
+        """In the frame's coordinates. `samples` says which of the frame's rows these are."""
+        shift, unit = 1 / self._h, np.eye(frame.basis.shape[1])
+        if self._traces.sum() < _GRAM_LIMIT:
+            root = np.linalg.cholesky(shift * unit + frame.basis.T @ self._gram() @ frame.basis).T
+        else:
+            chunks = self._rows_of_root(frame.basis, frame.depths[:, samples])
+            root = triangle(chunks, np.sqrt(shift) * unit)
+        return Graded(root, shift, frame.basis, self._cost)
+
+    def _gram(self) -> np.ndarray:
+        samples = np.unique(self._sample)
+        return self._rows.gram(samples, self._root[:, :, samples].T)
+
+    def _rows_of_root(self, basis: np.ndarray, depths: np.ndarray) -> Iterator[np.ndarray]:
+        for samples in self._rows.chunks(np.unique(self._sample), self._rows.shape[0]):
+            folded = Rows(self._rows.problem.take(samples)).margins(basis)
+            folded *= np.arange(basis.shape[1]) < depths[:, samples, None]
+            yield (self._root[:, :, samples].T @ folded.swapaxes(0, 1)).reshape(-1, basis.shape[1])
 
 
 def curvature_root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
@@ -56,10 +74,3 @@ def curvature_root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
     bends = per_margin(loss.bend, np.repeat(u[:, None], len(u), axis=1), unit).swapaxes(0, 1)
     c = 1 / (1 + np.sqrt(np.maximum(bends.sum(axis=0), 0.0)))
     return np.sqrt(a) * (unit + c * (bends - unit))
-
-
-def _from_few_rows(B: np.ndarray, h: float) -> tuple[np.ndarray, np.ndarray]:
-    """BBᵀ is the smaller matrix, and has the same eigenvalues."""
-    values, vectors = np.linalg.eigh(B @ B.T)
-    kept = values * h > _IGNORED / 4
-    return values[kept], B.T @ (vectors[:, kept] / np.sqrt(values[kept]))

@@ -41,7 +41,7 @@ def pieces(
         size = field.size(np.log(equation.rate) + s, w)
         return np.array([_RELATIVE * size, field.margin_tolerance])
 
-    field.reset()
+    field.reset(equation.isotropic)
     newton, control = Newton(field, equation), StepControl(h)
     last: tuple[Piece, np.ndarray] | None = None  # With its coefficients' sizes in the margins.
     error = 0.0  # In the norm of w, at s.
@@ -66,7 +66,8 @@ def pieces(
         if solution and (stretch := -interval.h * solution.curvature.lowest) <= _MOST_STRETCH:
             trial, noise = solution.trial, solution.noise
             coefficients = trial.Z @ TO_CHEBYSHEV
-            in_margins = np.abs(trial.dU.reshape(-1, DEGREE) @ TO_CHEBYSHEV).max(axis=0)
+            margins = (trial.importance * trial.dU).reshape(-1, DEGREE)
+            in_margins = np.abs(margins @ TO_CHEBYSHEV).max(axis=0)
             local = truncation_error(np.array([np.linalg.norm(coefficients, axis=0), in_margins]))
             ratio = ((local - noise) / (tolerance(interval.end, trial.end) + noise)).max()
         if not solution or ratio is None or ratio > 1:

@@ -1,12 +1,14 @@
 """The field of the linear model, uₙ = w·xₙ, over a working set: the samples that matter for now."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from implicit_bias.descent.log_time.collocation import MIDDLE
 from implicit_bias.descent.log_time.columns import Rows, outside
 from implicit_bias.descent.log_time.curvature import Curvature
 from implicit_bias.descent.log_time.field import Field, Trial
-from implicit_bias.descent.log_time.hessian import factorise
+from implicit_bias.descent.log_time.hessian import Hessian
 from implicit_bias.descent.log_time.overlap import Overlap
 from implicit_bias.problem.objective import Objective
 
@@ -24,10 +26,10 @@ class LinearField(Field):
         self.seconds_to_factorise = 2e-10 * float(self.rank) ** 3
         lengths = np.maximum(self._all.norms, np.finfo(float).tiny)
         self._log_sizes = np.log(np.prod(self._all.shape) * lengths) + self.log_weights
-        self.reset()
+        self.reset(isotropic=True)
 
-    def reset(self) -> None:
-        self._overlap = Overlap(self._all)
+    def reset(self, isotropic: bool) -> None:
+        self._overlap, self._isotropic = Overlap(self._all), isotropic
         self.at_rest = bool(self._overlap.dropped.all())
 
     def margins(self, W: np.ndarray) -> np.ndarray:
@@ -37,7 +39,17 @@ class LinearField(Field):
         return self._rows.margins(step)
 
     def combine(self, W: np.ndarray, A: np.ndarray) -> np.ndarray:
-        return self._overlap.by_tier(self._rows.combine, A, self.samples)
+        """In the frame's coordinates, while there are heavy rows or frozen directions."""
+        return self._sum(self._rows.combine, A)
+
+    def gradient(self, trial: Trial) -> np.ndarray:
+        return self._rows.combine(trial.A)
+
+    def residual(self, trial: Trial, required: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        if not (frame := self._overlap.frame):
+            return super().residual(trial, required)
+        g = self._sum(self._rows.combine, trial.A)
+        return g - frame.basis.T @ required(frame.dual @ g)
 
     def margin_terms(self, w: np.ndarray) -> np.ndarray:
         return self._rows.margin_terms(w[:, None])
@@ -47,7 +59,7 @@ class LinearField(Field):
 
     def rounding_of_sum(self, trial: Trial, draw: np.ndarray) -> np.ndarray:
         A = trial.A.max(axis=2, keepdims=True)
-        return self._overlap.by_tier(lambda a: draw * self._rows.combine_terms(a), A, self.samples)
+        return self._sum(lambda a: draw * self._rows.combine_terms(a), A)
 
     def coefficients(self, log_time: np.ndarray, U: np.ndarray) -> np.ndarray:
         A = super().coefficients(log_time, U)
@@ -56,54 +68,61 @@ class LinearField(Field):
         return A
 
     def curvature(self, trial: Trial, h: float, mobility: np.ndarray | None) -> Curvature:
-        self._overlap.sort(trial.A.max(axis=2) * self._rows.norms**2, self.samples)
+        self._overlap.sort(trial.A.max(axis=2) * self._rows.norms**2, self.samples, mobility)
         u, a = trial.U[..., MIDDLE], trial.A[..., MIDDLE]
-        return factorise(self._rows, self.objective.loss, u, a, h, self._overlap.frozen, mobility)
+        H, frame = Hessian(self._rows, self.objective.loss, u, a, h), self._overlap.frame
+        return H.graded(frame, self.samples) if frame else H.spectral(mobility)
 
     def free_part(self, Z: np.ndarray) -> np.ndarray:
-        return outside(self._overlap.frozen, Z)
+        Z = outside(self._overlap.frozen, Z)
+        return self._all.centred(Z) if self._isotropic else Z
 
     def trial(self, log_time: np.ndarray, w: np.ndarray, Z: np.ndarray, negligible: float) -> Trial:
         """Copying rows is dear, so the working set stays unless it lacks some or has too many."""
         margins = self.margins(np.column_stack([w, Z]))
-        excess = self._log_shares(log_time, margins[..., :1] + margins[..., 1:]) - np.log(
-            negligible
-        )
-        useful = excess >= min(-4 * _SLACK, excess.max())
-        if self._lacks(excess >= -_SLACK) or useful.sum() < 0.8 * len(self.samples):
+        excess = self._log_excess(log_time, margins[..., :1] + margins[..., 1:], negligible)
+        useful = (excess >= min(-4 * _SLACK, excess.max())).any(axis=0)
+        lacking = np.delete(excess, self.samples, axis=1) >= -_SLACK
+        if lacking.any() or useful.sum() < 0.8 * len(self.samples):
             self.samples = np.flatnonzero(useful)
             del self._rows  # Before the next copy is made.
             self._rows = Rows(self._all.problem.take(self.samples))
-        margins = margins[:, self.samples]
-        return Trial(self.coefficients, log_time, w, margins[..., :1], Z, margins[..., 1:])
+        # A negligible row's margin may be off by a hundredth of its distance from mattering.
+        self._negligible = excess < -_SLACK
+        importance = np.where(self._negligible, 100 * self.margin_tolerance / -excess, 1.0)
+        u, dU = np.split(margins[:, self.samples], [1], axis=2)
+        return Trial(self.coefficients, log_time, w, u, Z, dU, importance[:, self.samples, None])
 
     def lacks_rows(self, trial: Trial, guess: np.ndarray, negligible: float) -> bool:
         if np.linalg.norm(trial.Z - guess, axis=0).max() * self.row_length <= _SLACK:
             return False
-        shares = self._log_shares(trial.log_time, self.margins(trial.W))
-        return self._lacks(shares >= np.log(negligible))
+        excess = self._log_excess(trial.log_time, self.margins(trial.W), negligible)
+        return bool((excess[self._negligible] >= 0).any())
 
     def freeze(self, trial: Trial, curvature: Curvature, tolerance: np.ndarray) -> bool:
         """If w stands still in a tier's span, and all the other rows could not move it there."""
         for tier in reversed(self._overlap.tiers):
-            in_w = np.linalg.norm(tier.span.T @ trial.Z[:, -1])
+            frame, depth = self._overlap.frame, self._overlap.depth(tier)
+            assert frame
+            in_w = np.linalg.norm(trial.Z[:, -1] @ frame.dual[:, :depth])
             in_margins = np.abs(trial.dU[tier.heavy[:, self.samples]]).max(initial=0)
             if in_w > tolerance[0] or in_margins > tolerance[1]:
                 continue
             # ‖(1 + H)⁻¹‖ on the span: how far a unit of g moves w. Near 1, H does not hold w.
-            span = self.free_part(tier.span)
-            response = np.linalg.norm(span.T @ curvature.solver(np.eye(span.shape[1]))(span))
-            others = (trial.A[..., -1] * self._rows.norms)[~tier.within[:, self.samples]].sum()
+            moves = curvature.solver(np.eye(depth))(np.eye(frame.basis.shape[1], depth))
+            response = np.linalg.norm(frame.dual[:, :depth].T @ moves)
+            others = (trial.A[..., -1] * self._rows.norms)[~tier.span.rows[:, self.samples]].sum()
             if response < 0.01 and response * others <= tolerance[0]:
                 self._overlap.freeze(tier)
-                self.at_rest = bool(tier.within.all())
+                self.at_rest = bool(tier.span.rows.all())
                 return True
         return False
 
-    def _log_shares(self, log_time: np.ndarray, U: np.ndarray) -> np.ndarray:
-        """log(a‖x‖ times the number of rows) for each sample, from above since −ℓ'(u) ≤ e^(−u)."""
-        exponents = np.where(self._overlap.dropped, -np.inf, (log_time - U).max(axis=2))
-        return exponents.max(axis=0) + self._log_sizes
+    def _sum(self, total: Callable[[np.ndarray], np.ndarray], A: np.ndarray) -> np.ndarray:
+        frame = self._overlap.frame
+        return frame.coordinates(total, A, self.samples) if frame else total(A)
 
-    def _lacks(self, needed: np.ndarray) -> bool:
-        return needed[self.samples].sum() < needed.sum()
+    def _log_excess(self, log_time: np.ndarray, U: np.ndarray, negligible: float) -> np.ndarray:
+        """log of each row's a‖x‖ over its share of `negligible`, by the bound −ℓ'(u) ≤ e^(−u)."""
+        exponents = np.where(self._overlap.dropped, -np.inf, (log_time - U).max(axis=2))
+        return exponents + (self._log_sizes - np.log(negligible))

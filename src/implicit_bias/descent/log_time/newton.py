@@ -3,6 +3,7 @@
 A pair of sizes, as in a tolerance, holds a norm of weights and then a largest margin.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,21 +70,24 @@ class Newton:
         in_gradient, in_margins = field.rounding(trial)
         jitter = field.free_part(solve(in_gradient))
         stored = np.array([4 * EPSILON * np.linalg.norm(trial.end), in_margins])
-        noise = 2 * (_sizes(jitter, field.margin_change(trial, jitter)) + stored)  # 2: one draw.
+        noise = 2 * (
+            _sizes(jitter, field.margin_change(trial, jitter), trial) + stored
+        )  # 2: one draw.
         if not noise[1] < LOUDEST:
             return None
 
         mixing, history = _AndersonMixing(), []
         for iteration in range(1, _MOST_ITERATIONS + 1):
-            g = field.gradient(trial)
-            residual = g - equation.required_gradient(interval, trial.Z, g, state)
-            correction = field.free_part(solve(residual))
+            required = partial(equation.required_gradient, interval, trial.Z, state=state)
+            correction = field.free_part(solve(field.residual(trial, required)))
             if not np.isfinite(correction).all():
                 return None
+            if _longest(correction) <= noise[0]:  # Mixing would fit the noise, not the margins.
+                mixing = _AndersonMixing()
             step = mixing.step(correction)
             change = field.margin_change(trial, step)
             trial = trial.moved(step, change)
-            sizes = np.maximum(_sizes(step, change), [_longest(correction), 0.0])
+            sizes = np.maximum(_sizes(step, change, trial), [_longest(correction), 0.0])
             history.append((sizes / (tolerance + noise)).max())
             # One small correction proves nothing: H may be far too stiff.
             if iteration > 1 and history[-1] <= 1:
@@ -133,5 +137,5 @@ def _longest(Z: np.ndarray) -> float:
     return np.sqrt(np.einsum("ij,ij->j", Z, Z).max())
 
 
-def _sizes(Z: np.ndarray, U: np.ndarray) -> np.ndarray:
-    return np.array([_longest(Z), np.abs(U).max()])
+def _sizes(Z: np.ndarray, U: np.ndarray, trial: Trial) -> np.ndarray:
+    return np.array([_longest(Z), np.abs(U * trial.importance).max()])
