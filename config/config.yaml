@@ -30,6 +30,8 @@ datasets:
   # With all its rows and an intercept, its support spans the data, which is rare in real sets.
   cancer-spanned: { source: sklearn, name: breast_cancer, held_out: 0, intercept: true }
   wine: { source: sklearn, name: wine }
+  # Only partly separable: one class lies apart, and the other two overlap.
+  iris-3: { source: sklearn, name: iris, intercept: true, held_out: 0 }
 
 # The paper's momentum is damped, which equals the heavy ball at a tenth of the step.
 paper:

@@ -10,7 +10,7 @@ from implicit_bias.measure.claims.descents import evidence_of, first_steps, save
 from implicit_bias.measure.claims.verdicts import CLAIMS, judge
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
-from implicit_bias.theory.predict import prediction_of
+from implicit_bias.theory.separation import separation_of
 
 STEPS = 2000
 DATASETS = {
@@ -23,16 +23,18 @@ DATASETS = {
     "two-levels": ([[1, 2, 0], [1, -1, 0], [1, 0, 1], [2, 1, 1]], None, {}),
     "three-levels": ([[1, 0, 0], [1, 1, 0], [1, 1, 1]], None, {}),
     "softmax": ([[1, 0.2], [2, 1], [-1, 1.1], [-0.4, -1]], [0, 0, 1, 2], {}),
+    "partial": ([[1, 0], [1, 0], [-1, 0], [1, 1], [-2, 1], [0, 3]], None, {}),
+    "overlap": ([[1, 0.5], [2, -1], [-1, 0], [0.5, 1], [-1, -0.3]], None, {}),
 }
 
 
 def measured(X, y=None, *, sample_weight=None, **settings):
     X, descent = np.array(X, dtype=float), Descent.of(**settings)
     objective, plain = Objective.of(X, y, descent.loss, sample_weight), descent.for_theory()
-    prediction = prediction_of(objective.with_loss(plain.loss), plain)
-    run = run_descent(objective, descent, descent.log10_t or prediction.log10_horizon)
+    theory = separation_of(objective.with_loss(plain.loss), plain)
+    run = run_descent(objective, descent, descent.log10_t or theory.log10_horizon)
     validation = Objective.of(-X[::-1] + 0.1 * X, y, sample_weight=sample_weight)
-    return evidence_of(objective, descent, prediction, run, validation, STEPS)
+    return evidence_of(objective, descent, theory, run, validation, STEPS)
 
 
 @cache

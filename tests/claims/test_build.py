@@ -52,18 +52,18 @@ def test_make_pictures_knows_every_tracked_picture():
 
 
 @pytest.mark.parametrize(
-    ("module", "descents"),
+    ("module", "reruns"),
     [
         ("plots/claims.py", set()),
-        ("measure/claims/energy.py", set()),
-        ("problem/losses/exponential.py", {"trace/two-points/exponential"}),
+        ("measure/claims/energy.py", {"check_claims/two-points"}),
+        ("problem/losses/exponential.py", {"check_claims/two-points"}),
     ],
 )
-def test_an_edit_reruns_only_the_descents_that_use_it(project, module, descents):
+def test_an_edit_reruns_no_descent_of_the_dataset(project, module, reruns):
     project.edit(module)
     stale = project.stale("claims", config=CONFIG)
     assert "draw_claims" in stale
-    assert {job for job in stale if job.startswith(("trace", "descend"))} == descents
+    assert {job for job in stale if job.startswith(("check_claims", "descend"))} == reruns
 
 
 def test_a_failed_claim_fails_the_build_and_leaves_its_evidence(project):

@@ -92,6 +92,23 @@ def misplaced_row(e):
     return replace(e, w=e.w - [3, 0])
 
 
+def with_the_ray(control):
+    def spoiled_ray(e):
+        ray = control(e.ray).prediction
+        return replace(e, separation=replace(e.separation, ray=ray))
+
+    return spoiled_ray
+
+
+def further_along_the_ray(e):
+    return replace(e, w=e.w + 1e-6 * e.ray.w_hat)
+
+
+def shifted_finite_part(e):
+    w_finite = e.separation.w_finite * (1 + 1e-5)
+    return replace(e, separation=replace(e.separation, w_finite=w_finite))
+
+
 # The claim, the dataset, the control, and words from the name of a check that must fail.
 CONTROLS = [
     ("descent", "narrow", too_large_a_step, "drop"),
@@ -132,6 +149,13 @@ CONTROLS = [
     ("validation-loss", "spanning", tilted_w_hat, "validation"),
     ("multiclass", "softmax", tilted_w_hat, "W / log t"),
     ("multiclass", "softmax", tilted_w_hat, "lead"),
+    ("ray", "partial", with_the_ray(wrong("w_hat", 1.001)), "across"),
+    ("ray", "partial", with_the_ray(wrong("w_tilde", 1.001)), "‖r‖"),
+    ("ray", "partial", further_along_the_ray, "‖r‖"),
+    ("finite-part", "partial", shifted_finite_part, "w_finite"),
+    ("finite-part", "overlap", shifted_finite_part, "w_finite"),
+    ("excess-loss", "partial", with_the_ray(wrong("loss_constant", 1.0001)), "L*"),
+    ("excess-loss", "partial", further_along_the_ray, "L*"),
 ]
 
 

@@ -64,8 +64,7 @@ def test_the_linear_response_and_its_bound_match_an_integrator():
             lambda s, c, k=rate: np.exp(-exponents * s) - k * c, (0, 3), [0, 0], rtol=1e-9
         )
         np.testing.assert_allclose(row, path.y[:, -1], rtol=1e-4)
-        forcing = np.exp(-0.1 * path.t[:-1])
-        bound = gronwall_bound(0, np.diff(path.t), np.full(len(forcing), rate), forcing)
+        bound = gronwall_bound(0, path.t, np.full(len(path.t), rate), np.exp(-0.1 * path.t))
         assert (path.y[1] <= bound).all()
 
 

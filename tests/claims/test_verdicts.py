@@ -109,7 +109,8 @@ def test_a_constant_schedule_keeps_the_claims():
 
 def test_each_claim_cites_the_paper():
     assert all(
-        re.match(r"(Lemma|Theorem|Corollary) \d", each.source) for each in checked(ROWS).values()
+        re.match(r"(Lemma|Theorem|Corollary) \d|Ji and", each.source)
+        for each in checked(ROWS).values()
     )
     assert checked(ROWS)["rate-loss"].source == "Theorem 5, eq. 11"
 

@@ -13,6 +13,7 @@ CLAIM_GROUPS = {
         "degenerate-rates",
     ],
     "examples": ["tight-one-point", "tight-two-points", "validation-loss", "multiclass"],
+    "separation": ["ray", "finite-part", "excess-loss"],
 }
 
 
@@ -33,8 +34,6 @@ rule check_claims:
         claims="data/claims/{dataset}.json",
         lines="data/claims/{dataset}.lines.json",
     priority: 5
-    shell:
-        RUN_JOB
 
 
 rule check_genericity:
@@ -46,8 +45,6 @@ rule check_genericity:
     output:
         claims="data/claims/generic/random.json",
         lines="data/claims/generic/random.lines.json",
-    shell:
-        RUN_JOB
 
 
 # The claims that belong to no dataset. Other stages append theirs.
@@ -71,8 +68,6 @@ rule gather_claims:
             category="Claims",
             labels={"figure": "table"},
         ),
-    shell:
-        RUN_JOB
 
 
 rule draw_verdicts:
@@ -80,8 +75,6 @@ rule draw_verdicts:
         job("draw_verdicts", claims="figures/claims.json"),
     output:
         figure("claims/verdicts", "claims/verdicts", "Claims"),
-    shell:
-        RUN_JOB
 
 
 rule draw_claims:
@@ -97,8 +90,6 @@ rule draw_claims:
     output:
         [figure(f"claims/{group}", f"claims/{group}", "Claims") for group in CLAIM_GROUPS],
     priority: 5
-    shell:
-        RUN_JOB
 
 
 rule gate_claims:
@@ -112,8 +103,6 @@ rule gate_claims:
         ),
     output:
         "data/claims/none-failed.txt",
-    shell:
-        RUN_JOB
 
 
 rule claims:

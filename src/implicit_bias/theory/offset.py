@@ -65,9 +65,3 @@ def _shares(problem: Problem, rows: np.ndarray, A: np.ndarray, span: Span) -> np
         result[done : done + len(block)] = shares
         done += len(block)
     return result
-
-
-def most_even_weights(
-    shares: np.ndarray, target: np.ndarray, log_factors: np.ndarray
-) -> np.ndarray:
-    return dual_weights(shares, target, log_factors)[0]

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from implicit_bias.problem.objective import Objective
-from implicit_bias.theory.offset import most_even_weights
+from implicit_bias.theory.dual_weights import dual_weights
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.tolerances import CERTIFIED
 
@@ -37,16 +37,22 @@ def row_weights(objective: Objective) -> np.ndarray:
     return np.broadcast_to(weights, len(objective.X)).repeat(objective.rivals)
 
 
-def levels_of(objective: Objective, p: Prediction) -> Iterator[Level]:
-    numbers, offsets, stiffness = objective.per_margin(p.row_levels).ravel(), p.w_tilde.ravel(), p.kappa
-    if not stiffness or np.sum(numbers == 1) * len(p.spanning_index) * offsets.size <= _WORK:
-        stiffness = support_modes(objective, p)[0][-1]
+def first_level(objective: Objective, p: Prediction, overlap: np.ndarray | None = None) -> Level:
+    """`overlap` is an orthonormal basis for the rows that are not separated, if there are any."""
+    support, stiffness = objective.per_margin(p.row_levels).ravel() == 1, p.kappa
+    if not stiffness or support.sum() * len(p.spanning_index) * p.w_hat.size <= _WORK:
+        stiffness = support_modes(objective, p, overlap)[0][-1]
 
     def within_span(w: np.ndarray) -> np.ndarray:
         return p.within_span(w.reshape(-1, *p.w_hat.shape)).reshape(w.shape)
 
-    yield Level(numbers == 1, within_span, p.w_hat.ravel(), offsets, stiffness)
-    spanned = p.basis if p.degenerate else None
+    return Level(support, within_span, p.w_hat.ravel(), p.w_tilde.ravel(), stiffness)
+
+
+def levels_of(objective: Objective, p: Prediction) -> Iterator[Level]:
+    yield first_level(objective, p)
+    numbers, offsets = objective.per_margin(p.row_levels).ravel(), p.w_tilde.ravel()
+    spanned = p.basis if p.degenerate else np.empty(0)
     for number, direction in enumerate(p.levels.reshape(len(p.levels), -1)[1:], 2):
         members = numbers == number
         whole = objective.rows.rows(np.flatnonzero(members))
@@ -56,31 +62,37 @@ def levels_of(objective: Objective, p: Prediction) -> Iterator[Level]:
         # As for w̃, the unknowns are the margins of independent rows.
         rows, inverse = rows @ basis.T, np.linalg.inv(rows[order[: len(basis)]] @ basis.T)
         log_factors = np.log(p.effective_step * row_weights(objective)[members]) - whole @ offsets
-        offset = inverse @ most_even_weights(rows @ inverse, basis @ direction @ inverse, log_factors)
-        stiffness = _modes(rows, np.exp(log_factors - rows @ offset))[0][-1]
+        margins, dual, _ = dual_weights(rows @ inverse, basis @ direction @ inverse, log_factors)
+        offset, stiffness = inverse @ margins, _modes(rows, dual)[0][-1]
         yield Level(members, lambda w, B=basis: w @ B.T @ B, direction, offset @ basis, stiffness)
         offsets, spanned = offsets + offset @ basis, np.concatenate([spanned, basis])
 
 
-def support_modes(objective: Objective, prediction: Prediction) -> tuple[np.ndarray, np.ndarray]:
+def support_modes(
+    objective: Objective, p: Prediction, overlap: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The non-zero eigenvalues of Σ αxxᵀ, falling, and their eigenvectors as rows."""
-    alpha = objective.per_margin(prediction.alpha).ravel()
-    rows = objective.rows.rows(np.flatnonzero(alpha)) @ prediction.basis.T
-    eigenvalues, vectors = _modes(rows, alpha[alpha > 0])
-    return eigenvalues, vectors @ prediction.basis
+    alpha, rank = objective.per_margin(p.alpha).ravel(), len(p.basis)
+    rows = objective.rows.rows(np.flatnonzero(alpha))
+    if overlap is not None:
+        rows, rank = rows - rows @ overlap.T @ overlap, rank - len(overlap)
+    eigenvalues, vectors = _modes(rows @ p.basis.T, alpha[alpha > 0])
+    return eigenvalues[:rank], vectors[:rank] @ p.basis
 
 
 def gronwall_bound(
-    first: float, widths: np.ndarray, rates: np.ndarray, forcing: np.ndarray
+    first: float, times: np.ndarray, rates: np.ndarray, forcing: np.ndarray
 ) -> np.ndarray:
-    """The most that ‖r‖ can be, from `first` on, if d‖r‖/dσ ≤ −rate·‖r‖ + forcing.
-
-    The rate and the forcing are given for each interval of σ, and the bound for its ends.
-    """
-    bounds = [first]
-    for width, rate, force in zip(widths, rates, forcing, strict=True):
+    """The most that ‖r‖ can be at each time, from `first`, if d‖r‖ ≤ (−rate·‖r‖ + forcing) dt."""
+    bounds, intervals = [first], (np.diff(times), -_between(-rates), _between(forcing))
+    for width, rate, force in zip(*intervals, strict=True):
         bounds.append(bounds[-1] * np.exp(-rate * width) + force * min(width, 1 / rate))
     return np.array(bounds)
+
+
+def remaining(times: np.ndarray, forcing: np.ndarray) -> np.ndarray:
+    """A bound on the integral of the forcing, from each time to the last."""
+    return np.append(np.cumsum((_between(forcing) * np.diff(times))[::-1])[::-1], 0)
 
 
 def linear_response(rates: np.ndarray, exponents: np.ndarray, width: float) -> np.ndarray:
@@ -95,3 +107,8 @@ def linear_response(rates: np.ndarray, exponents: np.ndarray, width: float) -> n
 def _modes(rows: np.ndarray, dual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     _, roots, vectors = np.linalg.svd(np.sqrt(dual)[:, None] * rows, full_matrices=False)
     return roots**2, vectors
+
+
+def _between(values: np.ndarray) -> np.ndarray:
+    """A sum of exponentials is convex, so between two times it stays below its larger end."""
+    return np.maximum(values[1:], values[:-1])

@@ -10,10 +10,12 @@ from implicit_bias.descent.run import Run
 from implicit_bias.descent.times import times_up_to
 from implicit_bias.measure.claims.evidence import Evidence
 from implicit_bias.measure.claims.iterates import Iterates
+from implicit_bias.measure.claims.split import Split
 from implicit_bias.measure.quantities import flat
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.separated import Separation
 
 STEPS = 10**4  # Checked one by one, on small data.
 STRIDE = 1e-3  # In log t, of the differences along the flow.
@@ -29,26 +31,33 @@ _FEWEST = 48  # Times or steps, however large the data.
 def evidence_of(
     objective: Objective,
     descent: Descent,
-    prediction: Prediction,
+    theory: Prediction | Separation,
     run: Run,
     validation: Objective | None = None,
     steps: int = STEPS,
-) -> Evidence:
+) -> Evidence | Split:
     descent = descent.but(step_size=run.settings["step_size"])
     rows = len(objective.X) * objective.rivals
-    s, w = saved_iterates(run, _ENTRIES // max(rows, prediction.w_hat.size))
-    e = Evidence(objective, descent, prediction, s, w, run.error, validation)
+    s, w = saved_iterates(run, _ENTRIES // max(rows, theory.w_hat.size))
+    prediction = theory.prediction if isinstance(theory, Separation) else theory
+    if prediction is None:
+        return Split(objective, descent, s, w, run.error, theory)  # type: ignore[arg-type]
+    e = Evidence(objective, descent, s, w, run.error, prediction, validation)
     if descent.optimizer == "gd" and not descent.batch_size:
         work = len(objective.X) * prediction.w_hat.size + _MARGIN_WORK * rows
         affordable = min(steps * _STEP_WORK / work, _ENTRIES / prediction.w_hat.size)
         count = min(steps, max(affordable, _FEWEST), np.exp(min(s[-1], 20)))
         e = replace(e, steps=first_steps(e, round(count)))
     if rows * prediction.w_hat.size > _SMALL:
-        return replace(e, flow="a gradient flow on data of this size is past the budget of work")
-    if objective.loss.TAIL and not prediction.degenerate:
-        e = replace(e, flow=flow_from_elsewhere(e))
-    if descent.log10_t is None and _FLOW_LIKE <= run.log10_t.max() < FAR:
-        e = _continued(e)
+        e = replace(e, flow="a gradient flow on data of this size is past the budget of work")
+    elif objective.loss.TAIL:
+        if not prediction.degenerate:
+            e = replace(e, flow=flow_from_elsewhere(e))
+        if descent.log10_t is None and _FLOW_LIKE <= run.log10_t.max() < FAR:
+            e = _continued(e)
+    if descent.batch_size and run.handover:  # The noise that is left out does not grow with w.
+        then = np.interp(np.log(run.handover), e.s, e.size)
+        e = replace(e, error=e.error * then / e.size[-1])
     return e
 
 
@@ -112,4 +121,4 @@ def _followed(e: Iterates, objective: Objective, descent: Descent, s: np.ndarray
         run = run_descent(objective, descent, s / np.log(10))
     except (DivergedError, UnreachableError) as error:
         return f"a further descent that it needs could not be followed: {error}"
-    return Iterates(objective, descent, e.prediction, s, flat(run.w), run.error)
+    return Iterates(objective, descent, s, flat(run.w), run.error, e.prediction)

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from implicit_bias.measure.claims.check import RESOLUTION, Check
+from implicit_bias.measure.claims.check import RESOLUTION, Check, DoesNotApply
 from implicit_bias.measure.claims.descents import STRIDE
 from implicit_bias.measure.claims.evidence import Evidence, needed
-from implicit_bias.measure.claims.expansion import remaining
-from implicit_bias.measure.claims.iterates import ROUNDING, Iterates
+from implicit_bias.measure.claims.iterates import Iterates
 from implicit_bias.measure.claims.loss import steps_checked
+from implicit_bias.measure.claims.trajectory import ROUNDING
 from implicit_bias.measure.quantities import norm
-from implicit_bias.theory.residual import row_weights
+from implicit_bias.theory.residual import remaining, row_weights
 
 
 class _Change(NamedTuple):
@@ -34,6 +34,8 @@ def flow_energy(e: Evidence) -> list[Check]:
     The derivative is a central difference, which equals the sums somewhere between its two ends.
     """
     e.assume_one_level()
+    if e.descent.least_steps:
+        raise DoesNotApply("the energy argument is not about batches or Adam")
     flow = needed(e.flow)
     before, middle, after = (flow.at(slice(place, None, 4)) for place in range(3))
     changes = [_change(each) for each in (before, middle, after)]
@@ -79,7 +81,8 @@ def residual_bounded(e: Evidence) -> list[Check]:
     first, r = ready.argmax(), e.r
     bound = np.linalg.norm(e.w_tilde) + np.linalg.norm(r[first]) + growth[first]
     after = ready.any() & (e.s > e.s[first])
-    tolerance = {"numerical error": np.where(after, 2 * e.expansion.numerical_error, np.inf)}
+    noise = 2 * e.expansion.numerical_error + e.dual_rounding * e.s
+    tolerance = {"numerical error": np.where(after, noise, np.inf)}
     return [Check("‖w − ŵ log t‖", e.s, norm(r + e.w_tilde), "<=", bound, tolerance).where(after)]
 
 
@@ -98,9 +101,7 @@ def _change(run: Iterates) -> _Change:
         return [two_sums, tail, (a * (1 + np.abs(z))) @ run.row_lengths]
 
     two_sums, tail, sensitivity = run.in_blocks(measure, run.s, run.w, run.r)
-    # Σ αx equals ŵ only to the rounding of its terms.
-    dual_error = (ROUNDING + run.prediction.kkt_residual) * alpha @ run.row_lengths[support]
-    error = _w_error(run) * (sensitivity + run.length) + dual_error * run.size
+    error = _w_error(run) * (sensitivity + run.length) + run.dual_rounding * run.size
     return _Change(two_sums, tail, error)
 
 

@@ -32,7 +32,9 @@ class Evidence(Iterates):
         expansion, others = self.expansion, ~self.support
         if not others.any():
             return np.full(len(self.s), np.inf)
-        on_path = self.in_blocks(lambda w: self.margins_of(w)[:, others].min(axis=1), expansion.path)
+        on_path = self.in_blocks(
+            lambda w: self.margins_of(w)[:, others].min(axis=1), expansion.path
+        )
         return on_path - self.row_lengths.max() * (sum(expansion.bounds) + expansion.drift)
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from implicit_bias.measure.claims import rates
 from implicit_bias.measure.claims.check import Check, DoesNotApply, times, total
 from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.iterates import ROUNDING
+from implicit_bias.measure.claims.trajectory import ROUNDING
 from implicit_bias.theory.residual import row_weights
 
 _HARMLESS = 37  # The logistic loss of a larger margin is below rounding.

@@ -17,11 +17,11 @@ import numpy as np
 from implicit_bias.measure.claims.check import Terms
 from implicit_bias.measure.claims.iterates import Iterates
 from implicit_bias.measure.quantities import norm
-from implicit_bias.theory.residual import Level, gronwall_bound, levels_of, row_weights
+from implicit_bias.theory.residual import Level, gronwall_bound, remaining, row_weights
 
 _SMOOTH = 0.05  # The share of a step that the flow's equation may leave out where we start.
 _MEMORY = 100  # Momentum forgets an earlier velocity within this many times k steps.
-_UNKNOWN_LAG = 1e12  # Stands for k where it is not known, and so waits twelve decades longer.
+_UNKNOWN_LAG = 1e12  # Stands for k with batches and Adam, which so get twelve decades to settle.
 
 
 class Expansion:
@@ -37,7 +37,7 @@ class Expansion:
         self.levels: list[Level] = []
         self.time_scales: list[np.ndarray] = []  # σ₁ = log t, σ₂ = log log t, …
         sigma = run.s
-        for level in levels_of(run.objective, run.prediction):
+        for level in run.levels():
             if self.levels and not (settled & (sigma >= 1))[:-1].any():
                 break  # The run ends before this level has begun.
             self.levels.append(level)
@@ -56,15 +56,18 @@ class Expansion:
         self.outside = residual.copy()
         for m, level in enumerate(self.levels):
             within = level.project(residual)
-            earlier = _largest_margin(run, level, residual - self.outside) if m else 0.0
+            earlier = run.largest_margin(residual - self.outside, level.members) if m else 0.0
             self.bounds.append(self._bound(run, m, within, earlier))
             self.outside -= within
 
-        self.drift = np.zeros(len(run.s))  # A bound on the way between now and that rest.
+        # A bound on the way between now and that rest. Nothing damps the rounding of Σ αx there.
+        self.drift = run.dual_rounding * run.s * (not run.full_rank)
         if not run.prediction.spans_data:
-            way = remaining(run.s, _force_beyond(run, len(self.levels)))
+            stepping = self.step_share * _force_beyond(run, 0)
+            way = remaining(run.s, _force_beyond(run, len(self.levels)) + stepping)
             rest = np.argmax((settled & (way <= self.numerical_error)) | (run.s >= run.s[-1] / 2))
-            self.drift = np.where(settled & settled[rest], np.maximum(way, way[rest]), np.inf)
+            way = np.maximum(way, way[rest]) + np.maximum(self.drift, self.drift[rest])
+            self.drift = np.where(settled & settled[rest], way, np.inf)
             self.path += self.outside[rest]
         self.offset = norm(self.path - np.outer(run.s, run.w_hat))  # ‖ρ‖ on the path.
 
@@ -102,37 +105,29 @@ class Expansion:
         bound = np.full(len(sigma), np.inf)
         if (begun := np.flatnonzero(self.settled & (sigma >= 1))).size:
             first = begun[0]
-            rates = level.stiffness / (1 + _between(_largest_margin(run, level, r)))
+            rates = level.stiffness / (1 + run.largest_margin(r, level.members))
             # ds/dσₘ is the product of the earlier time scales.
-            forcing = _between(
-                self.forcing(run, m, earlier) * np.prod(self.time_scales[:m], axis=0)
-            )
+            forcing = self.forcing(run, m, earlier) * np.prod(self.time_scales[:m], axis=0)
             size = np.linalg.norm(r[first]) + self.numerical_error[first]
-            intervals = np.diff(sigma)[first:], rates[first:], forcing[first:]
-            bound[first:] = gronwall_bound(size, *intervals)
+            bound[first:] = gronwall_bound(size, sigma[first:], rates[first:], forcing[first:])
         return bound
-
-
-def remaining(s: np.ndarray, force: np.ndarray) -> np.ndarray:
-    """The integral of a force over log t, from each saved time to the last."""
-    return np.append(np.cumsum((_between(force) * np.diff(s))[::-1])[::-1], 0)
 
 
 def _departures_from_the_flow(run: Iterates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Two shares by which the run departs from the exponential loss's flow; and when it settles.
 
-    A row's slope is within a factor e^(±ℓ^μ) of e^(−u), and no ℓ exceeds L over the least weight.
-    Steps follow dw/ds = g + k η' ∇²L g, with k = (1 + γ)/(2(1 − γ)) and ‖∇²L‖ ≤ L max‖x‖²; we
-    allow twice that term for those of higher order.
+    A row's slope is within a factor e^(±2p^μ) of e^(−u), where p is the largest slope of a sample.
+    Steps follow dw/ds = g + k η' ∇²L g, with k ≤ (1 + γ)/(2(1 − γ)) and ‖∇²L‖ at most the summed
+    slopes times max‖x‖²; we allow twice that term for those of higher order.
     """
-    descent, log_loss = run.descent, run.sums.log_loss
-    mu = min(run.objective.loss.TAIL)  # type: ignore[arg-type]
-    log_worst = log_loss - np.log(row_weights(run.objective).min())
-    tail = np.exp(mu * log_worst) if np.isfinite(mu) else np.zeros(len(run.s))
+    descent, mu = run.descent, min(run.objective.loss.TAIL)  # type: ignore[arg-type]
+    slopes = np.exp(np.log(run.sums.total_weight / run.step) - run.s)
+    largest = slopes / row_weights(run.objective).min()
+    tail = (2 * largest**mu if np.isfinite(mu) else np.zeros(len(slopes))) + run.coupling
 
-    lags = {"flow": 0, "gd": 0.5, "momentum": (1 + descent.gamma) / (2 * (1 - descent.gamma))}
-    k = _UNKNOWN_LAG if descent.batch_size else lags.get(descent.optimizer, _UNKNOWN_LAG)
-    step_share = np.exp(np.log(2 * k * run.step * run.row_lengths.max() ** 2) + log_loss)
+    k = 0 if descent.optimizer == "flow" else (1 + descent.gamma) / (2 * (1 - descent.gamma))
+    k = _UNKNOWN_LAG if descent.least_steps else k
+    step_share = 2 * k * run.step * slopes * run.row_lengths.max() ** 2
 
     rough = np.flatnonzero(~((tail <= 1) & (step_share <= 2 * _SMOOTH)))
     smooth_from = np.append(run.s, np.inf)[rough.max(initial=-1) + 1]
@@ -143,12 +138,3 @@ def _force_beyond(run: Iterates, count: int) -> np.ndarray:
     """A bound on Σ a‖x‖ over the rows that are not in the first `count` levels."""
     later = run.sums.level_weights[count:].sum(axis=0)
     return later * run.row_lengths[run.row_levels > count].max(initial=0) + run.sums.fading_force
-
-
-def _largest_margin(run: Iterates, level: Level, r: np.ndarray) -> np.ndarray:
-    return run.in_blocks(lambda r: np.abs(run.margins_of(r)[:, level.members]).max(axis=1), r)
-
-
-def _between(values: np.ndarray) -> np.ndarray:
-    """A sum of exponentials is convex, so between two saved times it is below its larger end."""
-    return np.maximum(values[1:], values[:-1])

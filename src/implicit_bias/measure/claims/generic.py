@@ -6,8 +6,8 @@ import numpy as np
 
 from implicit_bias.measure.claims.check import Check, DoesNotApply, Undecided, verdict
 from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.iterates import ROUNDING
 from implicit_bias.measure.claims.record import Claim, source_of
+from implicit_bias.measure.claims.trajectory import ROUNDING
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.predict import prediction_of

@@ -1,19 +1,16 @@
 """Iterates beside their prediction, and the sums over the rows that several claims need."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
+from implicit_bias.measure.claims.trajectory import ROUNDING, Trajectory
 from implicit_bias.measure.quantities import norm
-from implicit_bias.problem.objective import Objective
-from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.prediction import Prediction
-
-ROUNDING = 8 * float(np.finfo(float).eps)  # The relative error of a few operations.
-_BLOCK = 2**16  # Margins held at once, on small data: they stay in the cache.
+from implicit_bias.theory.residual import Level, levels_of
 
 
 class Sums(NamedTuple):
@@ -26,32 +23,20 @@ class Sums(NamedTuple):
     fading_weight: np.ndarray  # Σ aₙ over those rows.
     level_weights: np.ndarray  # Σ aₙ over each Sₘ.
 
+    total_weight = property(lambda self: self.level_weights.sum(axis=0) + self.fading_weight)
+
 
 @dataclass(frozen=True, eq=False)
-class Iterates:
-    """Vectors are flat, and so are the folded rows. An array over time has a row per iterate.
-
-    The gradient weight of row n is aₙ = −t η' ∂L/∂uₙ, so that dw/d log t = Σ aₙxₙ.
-    """
-
-    objective: Objective
-    descent: Descent  # With its step size filled in.
+class Iterates(Trajectory):
     prediction: Prediction
-    s: np.ndarray  # log t
-    w: np.ndarray
-    error: float  # The run's estimate of its error, relative to ‖w‖.
 
+    coupling = 0.0  # What an overlap may add to the logarithm of a weight. Here there is none.
     w_hat = property(lambda self: self.prediction.w_hat.ravel())
     w_tilde = property(lambda self: self.prediction.w_tilde.ravel())
     length = property(lambda self: np.linalg.norm(self.w_hat), doc="‖ŵ‖")
-    w0 = property(lambda self: self.objective.start(self.descent.w0).ravel())
+    full_rank = property(lambda self: len(self.prediction.spanning_index) == self.w_hat.size)
     r = property(lambda self: self.w - np.outer(self.s, self.w_hat) - self.w_tilde)
     support = property(lambda self: self.row_levels == 1, doc="S, or S₁ on degenerate data")
-
-    @cached_property
-    def step(self) -> float:
-        """η', the step of the plain descent that the run follows."""
-        return self.descent.effective_step(self.descent.step_size, self.objective.total_weight)  # type: ignore[arg-type]
 
     @cached_property
     def alpha(self) -> np.ndarray:
@@ -60,10 +45,6 @@ class Iterates:
     @cached_property
     def row_levels(self) -> np.ndarray:
         return self.objective.per_margin(self.prediction.row_levels).ravel()
-
-    @cached_property
-    def row_lengths(self) -> np.ndarray:
-        return self.objective.row_norms().repeat(self.objective.rivals)
 
     @cached_property
     def rounding(self) -> float:
@@ -77,34 +58,19 @@ class Iterates:
         own = min(solved, self.prediction.kkt_residual * size)
         return float((ROUNDING + self.prediction.kkt_stationarity) * size + own)
 
+    @property
+    def dual_rounding(self) -> float:
+        """Σ αx equals ŵ only to within this, as its terms may cancel."""
+        return (ROUNDING + self.prediction.kkt_stationarity) * self.alpha @ self.row_lengths
+
     @cached_property
     def size(self) -> np.ndarray:
         """What relative errors refer to: the largest ‖w‖ so far, or that of ŵ log t + w̃."""
         predicted = self.s * self.length + np.linalg.norm(self.w_tilde)
         return np.maximum.accumulate(np.maximum(norm(self.w), predicted))
 
-    def at(self, times: Any) -> Self:
-        return replace(self, s=self.s[times], w=self.w[times])
-
-    def margins_of(self, w: np.ndarray) -> np.ndarray:
-        stack = w.shape[:-1]
-        u = self.objective.margins(w.reshape(*stack, *self.objective.rows.weight_shape))
-        return u.reshape(*stack, -1)
-
-    def by_sample(self, u: np.ndarray) -> np.ndarray:
-        return u.reshape(len(u), -1, self.objective.rivals)
-
-    def weights(self, s: np.ndarray, u: np.ndarray) -> np.ndarray:
-        """The gradient weights aₙ at the margins u."""
-        log_slopes = self.objective.log_slope(self.by_sample(u)).reshape(u.shape)
-        return np.exp(np.log(self.step) + s[:, None] + log_slopes)
-
-    def in_blocks(self, measure: Callable[..., Any], *over_time: np.ndarray) -> np.ndarray:
-        """Apply `measure` to a few times at once, so that no array of all margins is held."""
-        count = max(_BLOCK, self.objective.X.size // 8) // len(self.row_lengths) + 1
-        starts = range(0, len(over_time[0]), count)
-        blocks = [measure(*(each[at : at + count] for each in over_time)) for at in starts]
-        return np.concatenate(blocks, axis=-1)
+    def levels(self) -> Iterable[Level]:
+        return levels_of(self.objective, self.prediction)
 
     @cached_property
     def sums(self) -> Sums:
@@ -124,16 +90,3 @@ class Iterates:
 
         sums = self.in_blocks(measure, self.s, self.w)
         return Sums(*sums[:5], sums[5:])  # type: ignore[call-arg]
-
-    @cached_property
-    def losses(self) -> np.ndarray:
-        """L, ‖∇L‖², and the rounding error of L: its own, and that which w passes on to it."""
-
-        def measure(w: np.ndarray) -> list[np.ndarray]:
-            u = self.by_sample(self.margins_of(w))
-            log_loss, slopes = self.objective.log_total(u), self.objective.slope(u)
-            spread = slopes.reshape(len(w), -1) @ self.row_lengths
-            error = ROUNDING * (np.exp(log_loss) * (1 + np.abs(log_loss)) + spread * norm(w))
-            return [np.exp(log_loss), norm(self.objective.rows.combine(slopes)) ** 2, error]
-
-        return self.in_blocks(measure, self.w)

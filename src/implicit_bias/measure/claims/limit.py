@@ -20,8 +20,7 @@ def svm_limit(e: Evidence) -> list[Check]:
         Check("KKT feasibility, min ŵ·x", e.s[-1:], smallest, "=", 1, {"rounding": e.rounding}),
     ]
     if not e.support.all():
-        later = e.sums.level_weights[1:]
-        others = (sum(later) + e.sums.fading_weight) / e.length**2
+        others = (e.sums.total_weight - e.sums.level_weights[0]) / e.length**2
         tolerance = {"other rows": other_rows_share(e), "rounding": e.rounding}
         name = "KKT slackness, the other rows' weight over ‖ŵ‖²"
         checks.append(Check(name, e.s, others, "=", 0, tolerance, scale=1))
@@ -43,16 +42,19 @@ def multiclass(e: Evidence) -> list[Check]:
     """Theorem 7: with softmax, W / log t → Ŵ, the K-class SVM."""
     if e.objective.rivals == 1:
         raise DoesNotApply("there are two classes")
-    distance = norm(e.w / e.s[:, None] - e.w_hat) / e.length
-    tolerance = times(1 / (e.length * e.s), _rho(e))
     # The K-class SVM's constraints, from the class scores and not from the folded rows.
     scores = e.objective.X @ e.prediction.w_hat.T
     own = np.arange(scores.shape[1]) == e.objective.rows.order[:, :1]  # type: ignore[union-attr]
     lead = (scores[own] - np.where(own, -np.inf, scores).max(axis=1)).min()
     return [
-        Check("‖W / log t − Ŵ‖/‖Ŵ‖", e.s, distance, "=", 0, tolerance, scale=1),
+        distance_from_w_hat("‖W / log t − Ŵ‖/‖Ŵ‖", e),
         Check("the own class's least lead", e.s[-1:], lead, "=", 1, {"rounding": e.rounding}),
     ]
+
+
+def distance_from_w_hat(name: str, e: Evidence) -> Check:
+    distance = norm(e.w / e.s[:, None] - e.w_hat) / e.length
+    return Check(name, e.s, distance, "=", 0, times(1 / (e.length * e.s), _rho(e)), scale=1)
 
 
 def support_weight_error(e: Evidence) -> Terms:

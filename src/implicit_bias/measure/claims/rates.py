@@ -10,9 +10,9 @@ import numpy as np
 
 from implicit_bias.measure.claims.check import Check, DoesNotApply, Terms, times, total
 from implicit_bias.measure.claims.evidence import Evidence
-from implicit_bias.measure.claims.iterates import ROUNDING
 from implicit_bias.measure.claims.limit import other_rows_share, support_weight_error
 from implicit_bias.measure.claims.loss import smallest_margin_error
+from implicit_bias.measure.claims.trajectory import ROUNDING
 from implicit_bias.measure.quantities import direction_gap, norm, unit
 
 _ZERO = 1e-6  # A rate's constant below this, in its natural unit, is zero by symmetry.
@@ -109,9 +109,7 @@ def _turning(e: Evidence) -> _Turning:
         raise DoesNotApply("its constant is zero, as w̃ is parallel to ŵ")
     error = e.expansion.span_error
     stretch = e.stretch(np.linalg.norm(e.w_tilde) + total(error))
-    w, note = e.w, ""
-    if not e.prediction.spans_data:
-        w, note = e.w - e.expansion.outside, "within the support's span"
+    w, note = e.w - e.expansion.outside, "within the support's span" * (not e.prediction.spans_data)
     return _Turning(w, along, across, times(1 / e.length, error), stretch, note)
 
 

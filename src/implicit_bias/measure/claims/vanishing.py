@@ -49,5 +49,5 @@ def iterated_logs(e: Evidence) -> list[Check]:
 
 
 def _vanishes(name: str, run: Iterates, expansion: Expansion) -> Check:
-    tolerance = times(1 / run.length, expansion.span_error)
+    tolerance = times(1 / run.length, expansion.error)
     return Check(name, run.s, norm(run.r) / run.length, "=", 0, tolerance, scale=1)

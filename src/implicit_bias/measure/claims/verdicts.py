@@ -9,18 +9,30 @@ from implicit_bias.descent.cost import seconds_per_step
 from implicit_bias.descent.descend import run_descent
 from implicit_bias.descent.divergence import DivergedError, UnreachableError
 from implicit_bias.descent.run import Run
-from implicit_bias.measure.claims import energy, examples, generic, limit, loss, rates, vanishing
+from implicit_bias.measure.claims import (
+    energy,
+    examples,
+    generic,
+    limit,
+    loss,
+    partial,
+    rates,
+    vanishing,
+)
 from implicit_bias.measure.claims.check import Check, DoesNotApply, Undecided, verdict
 from implicit_bias.measure.claims.descents import STEPS, evidence_of
 from implicit_bias.measure.claims.evidence import Evidence
 from implicit_bias.measure.claims.record import Claim, source_of
+from implicit_bias.measure.claims.split import Split
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
-from implicit_bias.theory.predict import prediction_of
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.separated import Separation
+from implicit_bias.theory.separation import separation_of
+from implicit_bias.theory.tolerances import UncertifiedError
 
-CLAIMS: dict[str, Callable[[Evidence], list[Check]]] = {
+OF_OVERLAP = [partial.ray, partial.finite_part, partial.excess_loss]  # These take a `Split`.
+CLAIMS: dict[str, Callable[[Any], list[Check]]] = {
     function.__name__.replace("_", "-"): function
     for function in [
         loss.descent,
@@ -45,6 +57,7 @@ CLAIMS: dict[str, Callable[[Evidence], list[Check]]] = {
         examples.tight_two_points,
         examples.validation_loss,
         limit.multiclass,
+        *OF_OVERLAP,
     ]
 }
 
@@ -67,7 +80,6 @@ def check_claims(
             raise DoesNotApply(f"the proof does not cover {outside}")
         if run is None:
             theory = theory or _own_theory(objective, descent)
-        theory = theory.prediction if isinstance(theory, Separation) else theory
         if theory is None:
             raise DoesNotApply("there is no prediction for this data")
         run = run or _own_run(objective, descent, theory)
@@ -77,26 +89,37 @@ def check_claims(
     return [judge(id, evidence, dataset) for id in CLAIMS]
 
 
-def judge(id: str, e: Evidence, dataset: str) -> Outcome:
+def judge(id: str, e: Evidence | Split, dataset: str) -> Outcome:
     names = _names(id, dataset, e.descent)
     try:
+        _assume_the_kind_of_data(id, e)
         with np.errstate(all="ignore"):  # A bound that overflows is infinite, and rightly so.
             checks = CLAIMS[id](e)
             return verdict(checks, **names), checks
-    except (DoesNotApply, Undecided) as why:
+    except (DoesNotApply, Undecided, UncertifiedError) as why:
         return _without_checks(why, names)
 
 
-def _own_theory(objective: Objective, descent: Descent) -> Prediction:
+def _assume_the_kind_of_data(id: str, e: Evidence | Split) -> None:
+    if (CLAIMS[id] in OF_OVERLAP) != isinstance(e, Split):
+        raise DoesNotApply(f"the data is {'not ' * isinstance(e, Split)}completely separable")
+    if isinstance(e, Split):
+        if e.descent.least_steps:
+            raise DoesNotApply("where rows overlap, batches and Adam never settle")
+        if e.objective.loss.TAIL is None:
+            raise DoesNotApply("the loss has no exponential tail")
+
+
+def _own_theory(objective: Objective, descent: Descent) -> Separation:
     w0, plain = objective.start(descent.w0), descent.for_theory()
     try:
         objective.safe_step(w0)
     except ValueError as error:  # As with the exponential loss from a far start.
         raise DoesNotApply(f"there is no descent with this loss: {error}") from error
-    return prediction_of(objective.with_loss(plain.loss), plain)
+    return separation_of(objective.with_loss(plain.loss), plain)
 
 
-def _own_run(objective: Objective, descent: Descent, theory: Prediction) -> Run:
+def _own_run(objective: Objective, descent: Descent, theory: Prediction | Separation) -> Run:
     horizon = descent.horizon(theory.log10_horizon, seconds_per_step(objective, descent.batch_size))
     try:
         return run_descent(objective, descent, horizon)
@@ -109,4 +132,4 @@ def _names(id: str, dataset: str, descent: Descent) -> dict[str, Any]:
 
 
 def _without_checks(why: Exception, names: dict[str, Any]) -> Outcome:
-    return Claim(**names, applies=isinstance(why, Undecided), reason=str(why)), []
+    return Claim(**names, applies=not isinstance(why, DoesNotApply), reason=str(why)), []

@@ -1,0 +1,99 @@
+"""A run on data that is not completely separable, split as `theory.separation` splits the rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from implicit_bias.measure.claims.check import DoesNotApply, Terms
+from implicit_bias.measure.claims.evidence import Evidence
+from implicit_bias.measure.claims.trajectory import ROUNDING, Trajectory
+from implicit_bias.measure.quantities import norm
+from implicit_bias.theory.residual import Level, first_level, gronwall_bound
+from implicit_bias.theory.separated import Separation
+
+_LONGEST = 600  # The log t beyond which t is held still, well short of overflow.
+_MOST_STEPS = 1e9  # No run takes more steps one by one.
+
+
+@dataclass(frozen=True, eq=False)
+class Split(Trajectory):
+    separation: Separation
+
+    separated = property(lambda self: self.objective.per_margin(self.separation.separated).ravel())
+    w_finite = property(lambda self: self.separation.w_finite.ravel())
+
+    @cached_property
+    def gap(self) -> np.ndarray:
+        """δ: w − w_finite within the overlap's span."""
+        basis = self.separation.overlap_basis
+        return (self.w - self.w_finite) @ basis.T @ basis
+
+    @cached_property
+    def ray(self) -> "Ray":
+        if self.separation.ray is None:
+            raise DoesNotApply("no row is separated")
+        w = self.w - self.w_finite - self.gap
+        run = self.objective, self.descent, self.s, w, self.error
+        return Ray(*run, self.separation.ray, split=self)
+
+    @cached_property
+    def gap_error(self) -> Terms:
+        """A bound on ‖δ‖, from d‖δ‖/dt ≤ −rate·‖δ‖ + η'‖the separated rows' gradient‖.
+
+        The rate is η'λ for the overlap's least curvature λ, but no more than momentum's (1 − γ)/2
+        or a long step's 2 − ηβ_L. Margins that are z from their limits may divide it by 1 + 2z. We
+        take half of that rate and twice the largest δ, since momentum makes δ swing.
+        """
+        objective, descent, curvature = self.objective, self.descent, self.separation.curvature
+        smoothness = objective.loss.smoothness(objective, objective.start(descent.w0))
+        stable = {"flow": np.inf, "nesterov": 4 / 3}.get(descent.optimizer, 2)  # For any γ.
+        if (room := stable - descent.step_size * smoothness) <= 0:
+            raise DoesNotApply(f"the step size is not below {stable / smoothness:.3g}, a safe one")
+        z = self.largest_margin(self.gap, ~self.separated)
+        rates = min(self.step * curvature, (1 - descent.gamma) / 2, room) / (1 + 2 * z) / 2
+
+        t, force = np.exp(np.minimum(self.s, _LONGEST)), np.zeros(len(self.s))
+        if self.separation.ray:
+            sums, longest = self.ray.sums, self.row_lengths[self.separated].max()
+            force = sums.total_weight * longest * np.exp(np.abs(self.ray.coupling) - self.s)
+        size = np.maximum.accumulate(norm(self.w)) + np.linalg.norm(self.w_finite)
+        # The fit's gradient is zero only to this, as no slope exceeds its loss.
+        defect = (ROUNDING + self.separation.overlap_residual) * self.separation.loss_limit
+        # A step that is below the rounding of w is lost.
+        lost = ROUNDING * min(1 / (self.step * curvature), _MOST_STEPS)
+        return {
+            "transient": gronwall_bound(2 * norm(self.gap).max(), t, rates, 0 * force),
+            "separated rows": gronwall_bound(0, t, rates, force),
+            "numerical error": (2 * self.error + ROUNDING + lost) * size,
+            "the fit's error": defect * self.row_lengths.max() / curvature,
+        }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ray(Evidence):
+    """The part of w across the overlap's span. It sees the separated rows as separable data."""
+
+    split: Split
+
+    @cached_property
+    def size(self) -> np.ndarray:
+        return super().size + np.linalg.norm(self.split.w_finite)
+
+    @cached_property
+    def coupling(self) -> np.ndarray:
+        """δ moves each margin, and with softmax the rivals that share a sample's probability."""
+        return 2 * self.largest_margin(self.split.gap, slice(None))
+
+    def levels(self) -> list[Level]:
+        """Any further levels count among the rows that push the first."""
+        return [first_level(self.objective, self.prediction, self.split.separation.overlap_basis)]
+
+    def weights(self, s: np.ndarray, u: np.ndarray) -> np.ndarray:
+        """The separated rows' weights, were δ zero."""
+        weights = super().weights(s, u + self._finite_margins)
+        return np.where(self.split.separated, weights, 0)
+
+    @cached_property
+    def _finite_margins(self) -> np.ndarray:
+        return self.margins_of(self.split.w_finite)
