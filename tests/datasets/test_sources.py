@@ -1,10 +1,15 @@
+import runpy
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 from sklearn.datasets import load_digits
 
+from implicit_bias.datasets import sources
 from implicit_bias.datasets.prepare import make_dataset
+from implicit_bias.spec import catalogue
 from implicit_bias.spec.datasets import File, Recipe, Rows, published
 
 seeds = st.integers(0, 2**32)
@@ -106,3 +111,17 @@ def test_validation_rows_are_made_up_for_a_users_data_only_on_request(tmp_path, 
     ]:
         made = make_dataset(**spec.settings())
         assert (made.X_validation is not None) == spec.validated == expected
+
+
+def test_a_module_alone_adds_a_source(tmp_path, monkeypatch):
+    (tmp_path / "ones.py").write_text(
+        "import numpy as np\nfrom implicit_bias.datasets.dataset import Dataset\n"
+        "def make(seed, samples, size): return Dataset(np.full((samples, 1), size))"
+    )
+    monkeypatch.setattr(sources, "__path__", [*sources.__path__, str(tmp_path)])
+    monkeypatch.setattr(catalogue, "names_in", lambda package: ["ones", "rows"])
+    spec = TypeAdapter(runpy.run_path(catalogue.PACKAGE / "spec/datasets.py")["Dataset"])
+    ones = spec.validate_python({"source": "ones", "samples": 2, "size": "1e3"})
+    assert make_dataset(**ones.settings()).X.tolist() == [[1000], [1000]]
+    with pytest.raises(ValueError, match=r"source 'ones'.*samples"):
+        make_dataset("ones", size=1)

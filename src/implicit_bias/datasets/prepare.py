@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,12 @@ _FILES = ["path", "validation", "labels", "validation_labels"]
 def make_dataset(source: str, seed: int = 0, **settings: Any) -> Dataset:
     """Rows from `datasets/sources/<source>.py`, which takes the settings that `prepared` lacks."""
     preparation = {key: settings.pop(key) for key in Preparation.model_fields if key in settings}
-    data = import_module(f"{sources.__name__}.{source}").make(seed, **settings)
+    make = import_module(f"{sources.__name__}.{source}").make
+    try:
+        signature(make).bind(seed, **settings)
+    except TypeError as error:
+        raise ValueError(f"the keys do not fit the source {source!r}: {error}") from None
+    data = make(seed, **settings)
     # A folder would tie the stored dataset to where the checkout lies.
     names = {
         key: Path(settings[key]).name for key in _FILES if isinstance(settings.get(key), str | Path)

@@ -1,13 +1,13 @@
 """A dataset: where its rows come from, how they are prepared, and how it is descended."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from implicit_bias.spec.catalogue import ROOT
+from implicit_bias.spec.catalogue import ROOT, names_in
 from implicit_bias.spec.descent import Descent
-from implicit_bias.spec.types import Count, Number, Positive, Section, Seed, Share, Whole
+from implicit_bias.spec.types import Argument, Count, Number, Positive, Section, Seed, Share, Whole
 
 
 def published(name: str) -> Path:
@@ -29,7 +29,7 @@ class Preparation(Section):
 
 class _Dataset(Preparation):
     noise: Positive | None = 1
-    descent: Descent = Field(default_factory=Descent)
+    descent: Descent = Field(default_factory=Descent.of)
 
     def settings(self) -> dict[str, Any]:
         return self.model_dump(exclude={"descent"})
@@ -144,7 +144,16 @@ class File(_Dataset, Reading):
         return self
 
 
-Dataset = Annotated[
-    Paper | Recipe | Gaussian | Rows | Levels | ScikitLearn | File,
-    Field(discriminator="source"),
-]
+_Modelled = Paper | Recipe | Gaussian | Rows | Levels | ScikitLearn | File
+Dataset = Annotated[_Modelled, Field(discriminator="source")]
+
+_known = {get_args(model.model_fields["source"].annotation)[0] for model in get_args(_Modelled)}
+if _added := [name for name in names_in("implicit_bias.datasets.sources") if name not in _known]:
+
+    class Added(_Dataset, extra="allow"):
+        """A source with no model above. Its `make` is given the other keys as they are."""
+
+        __pydantic_extra__: dict[str, Argument | list] = Field(init=False)
+        source: Literal[*_added]  # type: ignore[valid-type]
+
+    Dataset = Annotated[_Modelled | Added, Field(discriminator="source")]  # type: ignore[misc, assignment]
