@@ -92,7 +92,7 @@ REFUSED = {
     "empty cell": (CLEAN.replace("1250", ""), r"column 2 \('mass'\) has a missing cell in line 3"),
     "empty first cell": (BODY.replace("5.1", ""), "column 1 has a missing cell in line 1"),
     "typo in the first row": (BODY.replace("5.1", "5.l"), "column 1 has '5.l' in line 1"),
-    "NaN": (CLEAN.replace("1250", "NaN"), "missing cell .'nan'. in line 3"),
+    "NaN": (CLEAN.replace("1250", "NaN"), "missing cell in line 3"),
     "infinity": (CLEAN.replace("1250", "1e999"), "line 3.*finite"),
     "underscore": (CLEAN.replace("1250", "12_50"), "'12_50' in line 3"),
     "units": (CLEAN.replace("kind\n", "kind\nm,kg,cat\n"), "line 2 has only text"),

@@ -1,5 +1,6 @@
 """Whether a column holds numbers or text, and which of its cells are missing or wrong."""
 
+import reprlib
 from collections.abc import Collection
 from itertools import compress
 from typing import NamedTuple
@@ -52,7 +53,7 @@ def _check_text(problems: Problems, j: int, texts: list[str], cells: int) -> Non
     """Whether these different texts, in so many cells, are categories."""
     count, keep = len(texts), f"(or give {problems.keeping(j)})"
     if count > min(MOST_VALUES_OF_TEXT, max(_FEW, cells / 2)) or count == cells > 2:
-        found = f"{count:,} different texts in {cells:,} cells, such as {texts[0]!r}"
+        found = f"{count:,} different texts in {cells:,} cells, such as {reprlib.repr(texts[0])}"
         problems.add(j, f"has {found}: too many for indicators {keep}")
     elif alike := look_alike(texts):
         found = " and ".join(map(repr, alike))

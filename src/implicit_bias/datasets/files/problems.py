@@ -32,7 +32,7 @@ class Problems:
         if ignore or (rows.any() and not self.drop_missing):
             cells = f"{rows.sum():,} missing cells" if rows.sum() > 1 else "a missing cell"
             mark = "" if j is None else self.table.cell(np.argmax(rows), j).strip()
-            cells += f" ({mark!r})" if mark else ""
+            cells += f" ({mark!r})" if mark not in ("", "nan") else ""
             self.add(j, f"has {cells} in {self.table.place(rows)}", ignore)
         if j not in self._ignored:
             self.missing |= rows
