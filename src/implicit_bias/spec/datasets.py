@@ -117,7 +117,7 @@ class Reading(Section):
     ignore: list[_Column] = Field([], description="columns to leave out")
     keep: list[_Column] = Field(
         [],
-        description="features to keep that look like row numbers, or whose text is to become indicators",
+        description="features to keep, although they look like row numbers or faulty text",
     )
     weight: _Column | None = Field(None, description="a column with each row's weight")
     drop_missing: bool = Field(False, description="leave out the rows that have a missing cell")

@@ -15,7 +15,6 @@ from implicit_bias.datasets.files.table import LINES, Table
 from implicit_bias.spec.datasets import Reading
 
 _PLAIN = re.compile(r"[-+.\d]*\d([eE][-+]?\d+)?")
-_COMMA = re.compile(r",\d")
 
 Rows = list[tuple[int, list[str]]]  # Each with its line.
 
@@ -26,8 +25,33 @@ def read_delimited(
     """A validation table has the training table's names `expected`, in any order."""
     grid = Grid(text, separator)
     head = _below_title(grid, list(islice(grid.rows(), 20)), reading)
-    line, first = head[0]
-    rows = [cells for _, cells in head]
+    first = _first_row(head)
+    commented = len(grid.comment) == len(first)
+    named = commented and all(map(is_word, grid.comment))
+    given = Names(grid.comment if named else [""] * len(first))
+    header = _is_header(grid, head, reading, given, first)
+    if expected is not None:
+        has_the_names = any(expected) and {*map(folded, expected)} <= first.by_name.keys()
+        header = bool(header) or has_the_names
+    elif reading.header is not None and not (commented and header is False):
+        header = reading.header  # Unless the comment is that header.
+    if header is None:
+        shown = ", ".join(first if len(first) < 7 else [*first[:3], "…", *first[-2:]])
+        raise ValueError(
+            f"line {head[0][0]} ({shown}) may be a header or a row of data; "
+            "say which with --header or --no-header"
+        )
+    if not (body := head[header:]):
+        raise ValueError("it has a header but no rows")
+    # In a validation table, numbers may be the values of a column of text.
+    numeric = _plain_numbers(body, grid.separator, reading.decimal) if expected is None else set()
+    columns, lines = columns_of(grid, body[0][0], len(first), numeric)
+    return Table(first if header else given, columns, lines, LINES, grid.separator)
+
+
+def _first_row(head: Rows) -> Names:
+    """Its cells, as wide as the table."""
+    (line, first), rows = head[0], [cells for _, cells in head]
     width = min(mode(map(len, rows[1:] or rows)), max(map(filled_width, rows)))
     if max(width, len(first)) < 2:
         raise ValueError(
@@ -42,33 +66,15 @@ def read_delimited(
             "lacks a name; delete it or complete it"
         )
     width = max(width, filled_width(first))
-    first = [cell.strip() for cell in [*first, *[""] * width][:width]]
-    commented = len(grid.comment) == width
-    given = Names(grid.comment if commented and all(map(is_word, grid.comment)) else [""] * width)
+    return Names(cell.strip() for cell in [*first, *[""] * width][:width])
 
-    header = _is_header(grid, head, reading, given, Names(first))
-    if expected is not None:
-        header = bool(header) or (
-            any(expected) and {*map(folded, expected)} <= {*map(folded, first)}
-        )
-    elif reading.header is not None and not (commented and header is False):
-        header = reading.header  # Unless the comment is that header.
-    if header is None:
-        shown = ", ".join(first if width < 7 else [*first[:3], "…", *first[-2:]])
-        raise ValueError(
-            f"line {line} ({shown}) may be a header or a row of data; "
-            "say which with --header or --no-header"
-        )
-    if len(head) == header:
-        raise ValueError("it has a header but no rows")
-    # Numbers are parsed at once, unless 1.234 may be 1234, or a value in a validation table's text.
-    commas = grid.separator == ";" or any(
-        _COMMA.search("\t".join(cells)) for cells in rows[header:]
-    )
-    plain = expected is None and (reading.decimal or ".,"[commas]) == "."
-    numeric = {j for j, cell in enumerate(rows[header]) if plain and _PLAIN.fullmatch(cell)}
-    columns, lines = columns_of(grid, head[header][0], width, numeric)
-    return Table(Names(first) if header else given, columns, lines, LINES, grid.separator)
+
+def _plain_numbers(body: Rows, separator: str, decimal: str | None) -> set[int]:
+    """The columns that pyarrow may parse at once: none, if 1.234 may mean 1234."""
+    commas = separator == ";" or any(re.search(r",\d", "\t".join(cells)) for _, cells in body)
+    if decimal == "," or (commas and not decimal):
+        return set()
+    return {j for j, cell in enumerate(body[0][1]) if _PLAIN.fullmatch(cell)}
 
 
 def _below_title(grid: Grid, head: Rows, reading: Reading) -> Rows:
@@ -83,10 +89,16 @@ def _below_title(grid: Grid, head: Rows, reading: Reading) -> Rows:
 
 
 def _is_header(grid: Grid, head: Rows, reading: Reading, given: Names, first: Names) -> bool | None:
-    """The options find the label among the names `given` in a comment, or else in the first row."""
-    label = len(first) - 1
-    for names in (first, given):
-        with suppress(ValueError):
-            label = names.roles(reading).label
+    """Options that fit the first row's names, and not those `given` otherwise, settle a doubt."""
+    label, otherwise = _label(first, reading), _label(given, reading)
+    column = next(j for j in (otherwise, label, len(first) - 1) if j is not None)
     rest = chain(head[1:], islice(grid.rows(head[0][0]), len(head), None))
-    return is_header(list(first), (cells for _, cells in rest), label)
+    header = is_header(list(first), (cells for _, cells in rest), column)
+    return True if header is None and otherwise is None and label is not None else header
+
+
+def _label(names: Names, reading: Reading) -> int | None:
+    """None if the options ask for other names."""
+    with suppress(ValueError):
+        return names.roles(reading).label
+    return None

@@ -14,12 +14,9 @@ def is_header(first: list[str], rest: Iterator[list[str]], label: int) -> bool |
     """Names are words above numbers, with a label that no other row has. None if in doubt."""
     if not (head := list(islice(rest, _MANY))):
         return not any(map(is_number, first))
-    top, *below = ([*row[:label], *row[label + 1 :]][:100] for row in [first, *head])
-    above_numbers = [
-        cell
-        for cell, *cells in zip_longest(top, *below, fillvalue="")
-        if any(map(is_number, cells))
-    ]
+    features = ([*row[:label], *row[label + 1 :]][:100] for row in [first, *head])
+    columns = list(zip_longest(*features, fillvalue=""))
+    above_numbers = [top for top, *cells in columns if any(map(is_number, cells))]
     names, numbers = sum(map(is_word, above_numbers)), any(map(is_number, above_numbers))
     if names > 1 and not numbers:
         return True
@@ -32,8 +29,11 @@ def is_header(first: list[str], rest: Iterator[list[str]], label: int) -> bool |
     fractions = any("." in cell or "," in cell for cells in head for cell in cells)
     if _numbers_columns(first, at_least=2 if fractions or first == ["0", "1", "2"] else 3):
         return not first[0] or (len(head) == _MANY and (fractions or not recurs)) or None
-    if recurs:
-        return None if names and not numbers else False
+    if recurs:  # It may be a name all the same, as in a column "spam" of spam and ham.
+        unlike = len(head) == _MANY and all(
+            top not in cells and len({*cells}) < _MANY / 2 for top, *cells in columns
+        )
+        return None if (names or unlike) and not numbers else False
     if names or own in LABEL_NAMES or (is_word(first[label]) and str not in map(type, others)):
         return True
     if 2 <= len(set(others)) <= len(others) / 2:  # The other labels recur.
