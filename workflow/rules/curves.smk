@@ -57,8 +57,6 @@ rule draw_curves:
         dataset=any_of(VALIDATED),
     params:
         run=described,
-    shell:
-        RUN_JOB
 
 
 use rule draw_curves as draw_training_curves with:

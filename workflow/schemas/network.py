@@ -13,12 +13,6 @@ class _Training(Recipe):
     epochs: Count
     train_images: Count | None = None
 
-    @model_validator(mode="after")
-    def _fills_a_batch(self) -> Self:
-        if self.train_images and self.train_images < self.batch_size:
-            raise ValueError(f"batch_size exceeds the {self.train_images} train_images")
-        return self
-
 
 class Network(_Training):
     train_images: Annotated[Count, Field(lt=1797)]
