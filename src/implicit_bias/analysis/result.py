@@ -37,7 +37,7 @@ class Analysis:
     @property
     def prediction(self) -> Prediction | None:
         """None unless the data is completely separable."""
-        return self.separation and self.separation.prediction
+        return self.separation.prediction if self.separation else None
 
     @cached_property
     def claims(self) -> pd.DataFrame:

@@ -199,7 +199,7 @@ class Descent(Method):
         if self.covered:
             return Descent(**{name: getattr(self, name) for name in [*Method.model_fields, "w0"]})
         loss = self.loss if loss_named(self.loss).TAIL else "logistic"
-        return Descent(loss=loss, w0=self.w0 if self.model is None else None)
+        return Descent.of(loss=loss, w0=self.w0 if self.model is None else None)
 
     def settings(self) -> dict[str, Any]:
         """As keywords: `Descent.of(**descent.settings())` is the same descent."""
