@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from implicit_bias.descent.run import Run
     from implicit_bias.measure.curves import curves
     from implicit_bias.plots.plot import plot
+    from implicit_bias.plots.plot_boundary import plot_boundary
     from implicit_bias.theory.max_margin import MaxMargin, max_margin
     from implicit_bias.theory.predict import predict
     from implicit_bias.theory.prediction import Prediction
@@ -33,6 +34,7 @@ __all__ = [
     "descend",
     "max_margin",
     "plot",
+    "plot_boundary",
     "predict",
     "separation",
 ]
@@ -53,6 +55,7 @@ _MODULES = {
     "descend": "descent.descend",
     "max_margin": "theory.max_margin",
     "plot": "plots.plot",
+    "plot_boundary": "plots.plot_boundary",
     "predict": "theory.predict",
     "separation": "theory.separation",
 }
