@@ -7,7 +7,7 @@ import numpy as np
 from implicit_bias.problem.logs import log_sum_exp
 from implicit_bias.problem.objective import Objective
 
-_BLOCK = 4_000_000  # Margins that are held at once.
+_BLOCK = 2**19  # Margins that are held at once: few enough to stay in the cache.
 _LANCZOS_STEPS, _LANCZOS_TOLERANCE = 40, 1e-4  # An eigenvalue's error is about the square of this.
 
 

@@ -49,6 +49,7 @@ def curve_figure(rows: pd.DataFrame, title: str) -> Figure:
     if rows.empty:
         return note_figure(f"{title} has no such curve.")
     figure = new_figure(2.9)
+    figure.set_layout_engine("tight", pad=0.4)  # One pass, which is enough for one panel.
     ax = figure.subplots()
     legend(ax, curve_panel(ax, rows))
     ax.set_title(title, parse_math=False)

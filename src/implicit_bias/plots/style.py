@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from implicit_bias.plots.fonts import add_missing_fonts, families
+from implicit_bias.plots.mathtext import remembered_formulas
 from implicit_bias.spec.style import FORMATS, Style
 from implicit_bias.spec.types import one_of
 
@@ -51,7 +52,11 @@ _FIXED = {
     "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
     "svg.hashsalt": "implicit-bias",  # Or else the ids in an SVG are random.
 }
-_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_SAVING: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 3}},  # The best of zlib's quick levels.
+}
 _current: ContextVar[Style | None] = ContextVar("style", default=None)
 
 
@@ -73,7 +78,7 @@ def journal_style(style: StyleLike = None) -> Iterator[Style]:
     }
     token = _current.set(style)
     try:
-        with matplotlib.style.context(["default", settings | _FIXED]):
+        with matplotlib.style.context(["default", settings | _FIXED]), remembered_formulas():
             yield style
     finally:
         _current.reset(token)
@@ -113,7 +118,7 @@ class StyledFigure(Figure):
     def savefig(self, fname: Any, **keywords: Any) -> None:
         format = keywords.get("format") or str(fname).rpartition(".")[2].lower()
         with journal_style(self.style):
-            super().savefig(fname, **{"metadata": _UNDATED.get(format)} | keywords)
+            super().savefig(fname, **_SAVING.get(format, {}) | keywords)
 
 
 def new_figure(height: float, shown: bool = False) -> StyledFigure:
