@@ -1,3 +1,10 @@
+# Part of the default build: the paper's Adam, and three others, until it has come back to ŵ.
+figure3_continued:
+  dataset: figure3
+  published: 2e6
+  eps: [1e-4, 1e-8, 1e-12, 0]
+  log10_t: 1e4
+
 # What `snakemake optimizers` runs: a figure per experiment. docs/optimizers.md describes every key.
 # The rows were chosen so that each norm's best direction is far from the best in the other norms.
 optimizers:

@@ -15,7 +15,7 @@ def main(outputs: list[Path], dataset: str, runs: dict[str, str]) -> None:
     data = Dataset.load(dataset)
     w_hat = predict(data.X, data.y).w_hat
     loaded = {name: Repeats.load(path) for name, path in runs.items()}
-    plane = plane_numbers(data, loaded, w_hat)
+    plane = plane_numbers(data, {name: run.w[0, -1] for name, run in loaded.items()}, w_hat)
     curves = paper_curves(Objective.of(data.X, data.y), loaded, w_hat)
     clock = "epochs" if any(run.settings["batch_size"] for run in loaded.values()) else "steps"
     save(paper_figure(plane, curves, clock), pd.concat([over_seeds(curves), plane]), outputs[0])

@@ -10,6 +10,8 @@ paper:
       sgd: { seeds: 2 }
       sgd-momentum: { seeds: 2 }
 
+figure3_continued: { published: 100, eps: [1e-4], log10_t: 100 }
+
 claims: { losses: [], steps: 100, random_datasets: 5 }
 
 network: { epochs: 3 }

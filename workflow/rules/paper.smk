@@ -57,3 +57,4 @@ rule paper:
     input:
         expand(rules.draw_paper_figure.output, figure=CONFIG.paper),
         rules.compare_with_paper.output,
+        rules.draw_continued.output,

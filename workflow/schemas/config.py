@@ -15,7 +15,7 @@ from workflow.schemas.claims import Claims
 from workflow.schemas.comparisons import Comparison
 from workflow.schemas.network import Cifar10, Network, ReluLayer
 from workflow.schemas.optimizers import Experiments
-from workflow.schemas.paper import PaperFigure
+from workflow.schemas.paper import Continued, PaperFigure
 from workflow.schemas.sweep import Sweep
 
 Settings = TypeVar("Settings", bound=Section)
@@ -28,6 +28,7 @@ class Config(Section):
     datasets: dict[Name, Dataset]
     descent: Descent
     paper: dict[Literal["figure1", "figure3", "figure4"], PaperFigure]
+    figure3_continued: Continued
     style: Style = Field(default_factory=Style)
     comparisons: dict[Name, Comparison] = Field(default_factory=dict)
     claims: Claims
@@ -68,6 +69,7 @@ class Config(Section):
         """Each key that names a dataset, with that name."""
         yield from (("select", name) for name in self.selected)
         yield from ((f"paper.{key}.dataset", each.dataset) for key, each in self.paper.items())
+        yield "figure3_continued.dataset", self.figure3_continued.dataset
         yield from (("sweep.datasets", name) for name in self.sweep.datasets)
         for key, each in self.optimizers.items():
             if isinstance(each.dataset, str):

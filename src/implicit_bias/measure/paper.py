@@ -11,12 +11,12 @@ from implicit_bias.problem.objective import Objective
 TOLERANCE = 0.05  # Of a published value. They were read from the paper's drawings.
 
 
-def plane_numbers(data: Dataset, runs: dict[str, Repeats], w_hat: np.ndarray) -> pd.DataFrame:
-    """Panel A: the points by class, and the normal of each separator, the first seed's."""
+def plane_numbers(data: Dataset, last: dict[str, np.ndarray], w_hat: np.ndarray) -> pd.DataFrame:
+    """Panel A: the points by class, and the normals: each run's last iterate, and ŵ."""
     if w_hat.shape != (2,):
         raise ValueError("the paper's figures need a dataset with two features and two classes")
     positive = np.full(len(data.X), True) if data.y is None else data.y == np.unique(data.y)[1]
-    normals = {name: run.w[0, -1] for name, run in runs.items()} | {"max-margin": w_hat}
+    normals = last | {"max-margin": w_hat}
     x1, x2 = np.vstack([data.X, *normals.values()]).T
     return pd.DataFrame(
         {

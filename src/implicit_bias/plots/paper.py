@@ -10,7 +10,7 @@ from implicit_bias.plots.layout import drawn_entries, legend
 from implicit_bias.plots.runs import bands
 from implicit_bias.plots.style import THEORY, line_style, new_figure
 
-_PANELS = {
+PANELS = {
     "B": ("norm_over_final", "normalised norm", "linear"),
     "C": ("mean_loss", "mean loss", "log"),
     "D": ("angle_gap", "angle gap", "log"),
@@ -36,7 +36,7 @@ def paper_figure(plane: pd.DataFrame, curves: pd.DataFrame, clock: str) -> Figur
     axes = figure.subplot_mosaic("ABC;ADE", width_ratios=[1.55, 1, 1])
     separators_panel(axes["A"], plane)
     axes["A"].set_title("(A) data and separators")
-    for letter, (quantity, title, scale) in _PANELS.items():
+    for letter, (quantity, title, scale) in PANELS.items():
         curves_panel(axes[letter], curves[curves["quantity"] == quantity], scale)
         axes[letter].set_title(f"({letter}) {title}")
     for letter in "DE":

@@ -1,4 +1,4 @@
-"""What the config may claim about a run. Each claim fails for some optimizer."""
+"""What the config may claim about a run (Section 4.3). Each claim fails for some optimizer."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,6 @@ import numpy as np
 from implicit_bias.descent.run import Run
 from implicit_bias.measure.claims.record import Claim, Relation, holds
 from implicit_bias.measure.optimizers.margins import Margins, decade_before
-from implicit_bias.problem.losses import log_total, loss_named
 
 NEAR = 0.01  # A gap below this attains the margin, and one above it misses.
 APART = 0.05  # Unit headings farther apart than this have different limits.
@@ -51,6 +50,7 @@ def claims_about(
             relation=relation,
             passed=passed,
             reason=what,
+            source="Section 4.3",
         )
 
     def gap(kind: str, norm: str, relation: Relation) -> Claim:
@@ -95,7 +95,6 @@ def _late_growth(run: Run, margins: Margins) -> tuple[float, bool]:
     before = decade_before(run, int(run.log10_t.argmax()))
     if before is None or not run.w[before].any():
         return np.inf, False
-    log_loss = log_total(loss_named(run.settings["loss"]), margins.problem.margins(run.w[before]))
-    return float(
-        np.linalg.norm(_last(run)) / np.linalg.norm(run.w[before])
-    ), log_loss < _LOG_SMALLEST
+    objective = margins.objective.with_loss(run.settings["loss"])
+    underflowed = objective.log_total(objective.margins(run.w[before])) < _LOG_SMALLEST
+    return float(np.linalg.norm(_last(run)) / np.linalg.norm(run.w[before])), underflowed

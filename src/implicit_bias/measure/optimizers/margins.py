@@ -1,5 +1,6 @@
 """How far a run, and the direction in which it moves, are from each norm's largest margin."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from implicit_bias.descent.run import Run
-from implicit_bias.problem.fold import fold
+from implicit_bias.problem.objective import Objective
 from implicit_bias.theory.max_margin import max_margin, weight_norm
 
 NORMS = ("l2", "linf", "l1", "spectral")
@@ -28,14 +29,14 @@ class Margins:
     """One dataset's largest margins, against which runs are measured."""
 
     def __init__(self, X: ArrayLike, y: ArrayLike | None = None) -> None:
-        self.problem = fold(X, y)
-        self.largest = {norm: max_margin(X, y, norm=norm).margin for norm in NORMS}
+        self.objective = Objective.of(X, y)
+        self.largest = cache(lambda norm: max_margin(X, y, norm=norm).margin)
 
     def gap(self, w: np.ndarray, norm: str) -> float:
         """1 − (w's normalised margin)/(the largest): 0 at a max-margin direction, 1 at w = 0."""
         length = weight_norm(w, norm)
-        margin = self.problem.margins(w / length).min() if length else 0.0
-        return float(1 - margin / self.largest[norm])
+        margin = self.objective.margins(w / length).min() if length else 0.0
+        return float(1 - margin / self.largest(norm))
 
     def heading(self, run: Run) -> Heading:
         last = int(run.log10_t.argmax())
@@ -48,14 +49,14 @@ class Margins:
         former = None if earlier is None else _unit(run.w[before] - run.w[earlier])
         turn = np.inf if former is None else np.linalg.norm(move - former)
         # A row that gains less than the nearest row does will catch up and turn the run.
-        gains = self.problem.margins(move).ravel()
-        nearest = gains[self.problem.margins(run.w[last]).argmin()]
+        gains = self.objective.margins(move).ravel()
+        nearest = gains[self.objective.margins(run.w[last]).argmin()]
         catching_up = 1 - gains.min() / nearest if nearest > 0 else np.inf
         return Heading(move, float(max(turn, catching_up)))
 
     def table(self, runs: dict[str, Run]) -> pd.DataFrame:
         """The gap of each iterate and, beside the last, the heading's gap and doubt."""
-        norms = NORMS if self.problem.rivals > 1 else NORMS[:3]  # A vector's spectral norm is ℓ2.
+        norms = NORMS if self.objective.rivals > 1 else NORMS[:3]  # A vector's spectral norm is ℓ2.
         records = []
         for name, run in runs.items():
             (direction, doubt), end = self.heading(run), run.log10_t.max()
