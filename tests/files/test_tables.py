@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from implicit_bias.datasets.files import samples
+from implicit_bias.datasets import dataset
 
 BODY = "5.1,1400.5,café\n-4.9,1250,café\n7,0.25,dog\n6.4,14500.25,dog\n"
 CLEAN = "length,mass,kind\n" + BODY
@@ -261,7 +261,7 @@ def test_an_unknown_column_lists_the_known(read):
 
 
 def test_a_table_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(samples, "MOST_VALUES", 8)
+    monkeypatch.setattr(dataset, "MOST_VALUES", 8)
     assert read(CLEAN).X.size == 8
     with pytest.raises(ValueError, match="size limit"):
         read(CLEAN + BODY)

@@ -7,6 +7,11 @@ import numpy as np
 from implicit_bias.problem.objective import Objective
 from implicit_bias.storage import Stored
 
+MOST_VALUES = 10**9  # Rows × features: 8 GB as doubles.
+MOST_FEATURES = 10**6
+LINES = "lines of the file, from 1"
+INDICES = "indices into X, from 0"
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Stored):
@@ -26,6 +31,20 @@ class Dataset(Stored):
     unseen: np.ndarray | None = None  # Each "column=value" that only validation rows have.
     dropped: int | None = None  # How many rows were left out for their missing cells.
 
+    def validated_on(self, held: "Dataset") -> "Dataset":
+        if (width := held.X.shape[1]) != self.X.shape[1]:
+            raise ValueError(
+                f"it has {width} features, but the training rows have {self.X.shape[1]}"
+            )
+        return replace(
+            self,
+            X_validation=held.X,
+            y_validation=held.y,
+            validation_weight=held.sample_weight,
+            unseen=held.unseen,
+            dropped=(self.dropped or 0) + (held.dropped or 0) or None,
+        )
+
     def objective(self, loss: str = "logistic") -> Objective:
         return Objective.of(self.X, self.y, loss, self.sample_weight, self.classes)
 
@@ -40,3 +59,12 @@ class Dataset(Stored):
             classes=training.classes,
         )
         return replace(held, loss=training.loss)
+
+
+def check_size(rows: int, features: int) -> None:
+    """Call it before the memory is taken."""
+    if features > MOST_FEATURES or rows * features > MOST_VALUES:
+        raise ValueError(
+            f"{rows:,} rows of {features:,} features are past the size limit of "
+            f"{MOST_FEATURES:,} features and {MOST_VALUES:,} values"
+        )

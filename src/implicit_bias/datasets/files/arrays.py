@@ -7,35 +7,34 @@ from typing import IO
 from zipfile import ZipFile
 
 import numpy as np
-import pyarrow as pa
 from numpy.lib import format as npy
 
+from implicit_bias.datasets.dataset import INDICES, Dataset, check_size
 from implicit_bias.datasets.files.cells import is_word
-from implicit_bias.datasets.files.samples import Samples, check_size
 from implicit_bias.datasets.files.text import as_utf8
 from implicit_bias.problem.fold import checked_rows
 
 
-def read_npz(content: bytes) -> Samples:
+def read_npz(content: bytes) -> Dataset:
     with ZipFile(BytesIO(content)) as archive:
         held = [name.removesuffix(".npy") for name in archive.namelist()]
         names = {name.lower(): name for name in "xXYy" if name in held}
         if len(names) < 2:
             raise ValueError(f"it must hold arrays named X and y, but has {', '.join(held[:20])}")
         X, y = (_array(archive.open(f"{names[name]}.npy"), name) for name in "xy")
-    return _samples(X, y)
+    return _dataset(X, y)
 
 
 def is_npy(content: bytes) -> bool:
     return content.startswith(npy.MAGIC_PREFIX)
 
 
-def read_npy(content: bytes, y: np.ndarray) -> Samples:
+def read_npy(content: bytes, y: np.ndarray) -> Dataset:
     X = _array(BytesIO(content), "X")
     has_header = (
         y.dtype == object and X.shape[:1] == (len(y) - 1,) and is_word(y[0]) and y[0] not in y[1:]
     )
-    return _samples(X, y[1:] if has_header else y)
+    return _dataset(X, y[1:] if has_header else y)
 
 
 def read_labels(content: bytes) -> np.ndarray:
@@ -48,15 +47,15 @@ def read_labels(content: bytes) -> np.ndarray:
     return np.array(["".join(cells) for cells in rows], dtype=object)
 
 
-def _samples(X: np.ndarray, y: np.ndarray) -> Samples:
+def _dataset(X: np.ndarray, y: np.ndarray) -> Dataset:
     if not X.size or not X.ndim or y.shape not in [(len(X),), (len(X), 1), (1, len(X))]:
         raise ValueError(
             f"X must have a row per sample, and y a label for each; their shapes are {X.shape} "
             f"and {y.shape}" + "; is X transposed?" * (y.shape == X.shape[1:])
         )
     labels = np.strings.decode(y, "utf-8", "backslashreplace") if y.dtype.kind == "S" else y
-    labels = pa.chunked_array([labels.ravel().astype(str).tolist()])
-    return Samples(checked_rows(X.reshape(len(X), -1)), np.arange(len(X)), labels)
+    X, labels = checked_rows(X.reshape(len(X), -1)), labels.ravel().astype(str)
+    return Dataset(X, labels, row_numbers=np.arange(len(X)), numbering=INDICES)
 
 
 def _array(file: IO[bytes], name: str) -> np.ndarray:

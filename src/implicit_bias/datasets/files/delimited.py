@@ -6,12 +6,13 @@ from contextlib import suppress
 from itertools import chain, compress, count, islice
 from statistics import mode
 
+from implicit_bias.datasets.dataset import LINES
 from implicit_bias.datasets.files.cells import folded, is_number, is_word
 from implicit_bias.datasets.files.columns import Names
 from implicit_bias.datasets.files.grid import Grid, filled_width
 from implicit_bias.datasets.files.header import is_header
 from implicit_bias.datasets.files.parse import columns_of
-from implicit_bias.datasets.files.table import LINES, Table
+from implicit_bias.datasets.files.table import Table
 from implicit_bias.spec.datasets import Reading
 
 _PLAIN = re.compile(r"[-+.\d]*\d([eE][-+]?\d+)?")

@@ -1,23 +1,25 @@
 """From a table's columns to features: numbers as they are, and text as one indicator per value."""
 
+
 import numpy as np
 
+from implicit_bias.datasets.dataset import Dataset, check_size
 from implicit_bias.datasets.files.cells import is_word
 from implicit_bias.datasets.files.kinds import Text, checked_numbers, text_column
 from implicit_bias.datasets.files.problems import Problems
-from implicit_bias.datasets.files.samples import Samples, check_size
 from implicit_bias.datasets.files.table import Table, distinct, numbers_in
 
 Columns = dict[int, np.ndarray | Text]  # By their places in the table.
+Values = list[list[str] | None]  # For each column of text, those that have an indicator.
 
 
-def columns_like(problems: Problems, places: list[int], mark: str, training: Samples) -> Columns:
+def columns_like(problems: Problems, places: list[int], mark: str, training: Values) -> Columns:
     """The validation table's columns at these places, each of the training column's kind."""
     return {
         j: checked_numbers(problems, j, numbers_in(problems.table.columns[j], mark))
         if values is None
         else text_column(problems, j, *distinct(problems.table.columns[j]), typed=values)
-        for j, values in zip(places, training.values, strict=True)
+        for j, values in zip(places, training, strict=True)
     }
 
 
@@ -34,40 +36,38 @@ def _check_no_row_of_text(table: Table, columns: Columns) -> None:
             )
 
 
-def samples_of(problems: Problems, columns: Columns, training: Samples | None = None) -> Samples:
+def encoded(
+    problems: Problems, columns: Columns, training: Values | None
+) -> tuple[Dataset, Values]:
     """The rows without missing cells. Validation rows get the `training` rows' indicators."""
-    table = problems.table
+    table, complete = problems.table, ~problems.missing
     _check_no_row_of_text(table, columns)
     problems.raise_any()
-    kept = np.flatnonzero(~problems.missing) if problems.missing.any() else None
-    rows = slice(None) if kept is None else kept
+    rows = slice(None) if complete.all() else complete
     features, names, expanded, unseen = [], [], [], []
-    values: list[list[str] | None] = []
+    values: Values = [None] * len(columns)
     for place, (j, column) in enumerate(columns.items()):
         name = table.names.name(j)
         if not isinstance(column, Text):
             features.append(column[rows])
             names.append(name)
-            values.append(None)
             continue
         codes = column.codes[rows]
         present = {column.values[code]: code for code in np.flatnonzero(np.bincount(codes))}
-        wanted = list(present) if training is None else training.values[place] or []
+        values[place] = wanted = (training and training[place]) or list(present)
         check_size(len(codes), len(features) + len(wanted))
         features += [codes == present.get(value, -1) for value in wanted]
         names += [f"{name}={value}" for value in wanted]
         unseen += [f"{name}={value}" for value in sorted(present.keys() - wanted)]
         expanded.append(name)
-        values.append(wanted)
     check_size(len(features[0]), len(features))
-    X = np.stack(features, axis=1, dtype=float)
-    return Samples(
-        X,
-        table.rows[rows],
-        features=names,
-        kept=kept,
-        dropped=len(table.rows) - len(X),
-        values=values,
-        expanded=expanded,
-        unseen=unseen,
-    )
+    return Dataset(
+        np.stack(features, axis=1, dtype=float),
+        features=np.array(names),
+        row_numbers=table.rows[rows],
+        numbering=table.numbering,
+        indices=None if complete.all() else np.flatnonzero(complete),
+        dropped=int(problems.missing.sum()) or None,
+        expanded=np.array(expanded) if expanded else None,
+        unseen=np.array(unseen) if unseen else None,
+    ), values

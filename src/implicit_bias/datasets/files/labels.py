@@ -36,7 +36,6 @@ def labels_of(
                 f"the label {where(label)} is not among the training classes, {[*known.values()]}"
             )
         return np.array([known[key] for key in keys])[codes]
-    spelled = dict(zip(keys[::-1], labels[::-1], strict=True))  # Each class as it first comes.
     _check_count(set(keys), len(codes), labels)
     for label, missing in zip(labels, lack_value(labels), strict=True):
         if "\n" in label:
@@ -48,19 +47,18 @@ def labels_of(
             f"the labels {where(alike[0])} and {where(alike[1])} look alike; "
             "spell them the same, or set them further apart"
         )
-    if len(spelled) == 1:
+    if len(set(keys)) == 1:
         raise ValueError(f"it has only one class, {labels[0]!r}, and two are needed")
     is_word = np.array([isinstance(key, str) for key in keys])[codes]
     if not is_word.any():
         values = np.array(keys)
-        return values.astype(int if all((values % 1 == 0) & (abs(values) < 2**53)) else float)[
-            codes
-        ]
+        whole = all((values % 1 == 0) & (abs(values) < 2**53))
+        return values.astype(int if whole else float)[codes]
     for kind in (is_word, ~is_word):
         if kind.sum() == 1 and len(labels) > 2:
             alone = where(labels[codes[kind][0]])
             raise ValueError(f"the labels mix numbers and words, and {alone} stands alone")
-    return np.array([plain(spelled[key]) for key in keys])[codes]
+    return np.array([plain(labels[keys.index(key)]) for key in keys])[codes]
 
 
 def _check_count(classes: set[float | str], rows: int, labels: list[str]) -> None:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from itertools import islice
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from implicit_bias.datasets.files.samples import Samples, check_size
+from implicit_bias.datasets.dataset import LINES, Dataset, check_size
 
 _START = re.compile(rb"[^\s:;]+\s+(qid:\d+\s+)?\d+:[^\s:,;]+(\s+\d+:|$)")
 
@@ -20,7 +20,7 @@ def is_libsvm(text: bytes) -> bool:
     return any(map(_START.match, islice(rows, 2)))
 
 
-def read_libsvm(text: bytes) -> Samples:
+def read_libsvm(text: bytes) -> Dataset:
     """Each feature is named by its index. There is a feature 0 only if the file uses it."""
     rows, blocks = _rows(text), []
     lines: list[int] = []
@@ -31,24 +31,22 @@ def read_libsvm(text: bytes) -> Samples:
         labels += [row.split(maxsplit=1)[0].decode() for _, row in batch]
         check_size(len(lines), max(block.shape[1] for block in blocks) - 1)
     first = min(int(block.indices.min(initial=1)) for block in blocks)
-    X, start = np.zeros((len(lines), max(block.shape[1] for block in blocks) - first)), 0
+    names = np.arange(first, max(block.shape[1] for block in blocks)).astype(str)
     for block in blocks:
-        X[start : start + block.shape[0], : block.shape[1] - first] = block[:, first:].toarray()
-        start += block.shape[0]
-    names = [str(first + j) for j in range(X.shape[1])]
-    return Samples(X, np.array(lines), pa.chunked_array([labels]), names)
+        block.resize(block.shape[0], first + len(names))
+    X = np.vstack([block[:, first:].toarray() for block in blocks])
+    return Dataset(
+        X, np.array(labels), features=names, row_numbers=np.array(lines), numbering=LINES
+    )
 
 
-def aligned(*files: Samples) -> list[Samples]:
-    """Each with every index that any uses: an absent feature is zero."""
-    spans = [(int(names[0]), int(names[-1])) for each in files if (names := each.features)]
-    first, last = min(min(spans)), max(map(max, spans))
-    names = list(map(str, range(first, last + 1)))
-    check_size(max(len(each.X) for each in files), len(names))
-    return [
-        each._replace(X=np.pad(each.X, [(0, 0), (start - first, last - end)]), features=names)
-        for each, (start, end) in zip(files, spans, strict=True)
-    ]
+def widened(data: Dataset, other: Dataset) -> Dataset:
+    """With the other file's indices too: an absent feature is zero."""
+    own, others = (np.array(each.features, dtype=int) for each in (data, other))
+    indices = np.union1d(own, others)
+    check_size(len(data.X), len(indices))
+    X = np.pad(data.X, [(0, 0), (own[0] - indices[0], indices[-1] - own[-1])])
+    return replace(data, X=X, features=indices.astype(str))
 
 
 def _rows(text: bytes) -> Iterator[tuple[int, bytes]]:

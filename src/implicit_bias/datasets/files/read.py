@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -17,10 +18,9 @@ from implicit_bias.datasets.files import arrays, typed
 from implicit_bias.datasets.files.columns import Names
 from implicit_bias.datasets.files.delimited import read_delimited
 from implicit_bias.datasets.files.labels import labels_of
-from implicit_bias.datasets.files.libsvm import aligned, is_libsvm, read_libsvm
-from implicit_bias.datasets.files.roles import training_samples, validation_samples
-from implicit_bias.datasets.files.samples import Samples, joined
-from implicit_bias.datasets.files.table import INDICES, LINES, Table
+from implicit_bias.datasets.files.libsvm import is_libsvm, read_libsvm, widened
+from implicit_bias.datasets.files.roles import training_rows, validation_rows
+from implicit_bias.datasets.files.table import Table
 from implicit_bias.datasets.files.text import as_utf8, content_of
 from implicit_bias.spec.datasets import Reading
 
@@ -35,36 +35,36 @@ def read_dataset(
     **options: Any,
 ) -> Dataset:
     """The files of labels go with .npy files. The options are those of `Reading`, for tables."""
-    reading, roles, label, held = Reading.of(**options), None, None, None
+    reading, layout = Reading.of(**options), None
     with _naming(path):
         kind, parsed = _parsed(path, labels, reading, None)
         if isinstance(parsed, Table):
-            (training, roles), numbering = training_samples(parsed, reading), parsed.numbering
-            label = roles.names.name(roles.label)
+            data, layout = training_rows(parsed, reading)
         elif reading.label or reading.ignore or reading.keep or reading.weight:
             raise ValueError(f"--label, --ignore, --keep and --weight are for tables, not {kind}")
         else:
-            training, numbering = _classified(parsed), LINES if kind == "LIBSVM" else INDICES
+            data = _classified(parsed, None)
     if validation is not None:
         with _naming(validation):
-            own, parsed = _parsed(validation, validation_labels, reading, roles and roles.names)
+            names = layout.roles.names if layout else None
+            own, parsed = _parsed(validation, validation_labels, reading, names)
             if own != kind:
                 raise ValueError(f"its format is {own}, and that of the training file {kind}")
-            if isinstance(parsed, Samples):
-                held = _classified(parsed, training.labels)
-            elif roles:
-                held = validation_samples(parsed, reading, training, roles)
-            if held and kind == "LIBSVM":
-                training, held = aligned(training, held)
+            held = (
+                validation_rows(parsed, reading, layout) if layout else _classified(parsed, data.y)
+            )
+            if kind == "LIBSVM":
+                data, held = widened(data, held), widened(held, data)
+            data = data.validated_on(held)
     del parsed
     pa.default_memory_pool().release_unused()  # NumPy could not reuse it.
-    return joined(training, held, numbering=numbering, label=label)
+    return data
 
 
 def _parsed(
     path: str | Path, labels: str | Path | None, reading: Reading, expected: Names | None
-) -> tuple[str, Table | Samples]:
-    """The kind of file, and what it holds."""
+) -> tuple[str, Any]:
+    """The kind of file, and its `Table`, or its `Dataset` with the labels still as text."""
     content = content_of(Path(path))
     if arrays.is_npy(content):
         if labels is None:
@@ -92,8 +92,9 @@ def _parsed(
     return "table", read_delimited(content, reading, expected)
 
 
-def _classified(samples: Samples, training: np.ndarray | None = None) -> Samples:
-    return samples._replace(labels=labels_of(samples.labels, samples.row_numbers, training))
+def _classified(data: Any, training: np.ndarray | None) -> Dataset:
+    labels = pa.chunked_array([data.y.tolist()])
+    return replace(data, y=labels_of(labels, data.row_numbers, training))
 
 
 @contextmanager

@@ -1,20 +1,31 @@
 """A file's table as samples: each column is checked in its role as label, weight or feature."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
+from implicit_bias.datasets.dataset import Dataset
 from implicit_bias.datasets.files.cells import folded, is_missing, lack_value
 from implicit_bias.datasets.files.columns import LABEL_NAMES, Roles
-from implicit_bias.datasets.files.features import Columns, columns_like, samples_of
+from implicit_bias.datasets.files.features import Columns, Values, columns_like, encoded
 from implicit_bias.datasets.files.index import is_index, is_unnamed
 from implicit_bias.datasets.files.kinds import Text, training_column
 from implicit_bias.datasets.files.labels import labels_of
 from implicit_bias.datasets.files.problems import Problems
-from implicit_bias.datasets.files.samples import Samples
 from implicit_bias.datasets.files.table import Table, decimal_mark, distinct, numbers_in
 from implicit_bias.spec.datasets import Reading
 
 
-def training_samples(table: Table, reading: Reading) -> tuple[Samples, Roles]:
+class Layout(NamedTuple):
+    """What a validation table must follow."""
+
+    roles: Roles
+    values: Values
+    labels: np.ndarray | None
+
+
+def training_rows(table: Table, reading: Reading) -> tuple[Dataset, Layout]:
     names, problems = table.names, Problems(table, reading.drop_missing)
     roles = names.roles(reading)
     if not reading.label:
@@ -31,14 +42,14 @@ def training_samples(table: Table, reading: Reading) -> tuple[Samples, Roles]:
                 suspect = is_index(names[j], column, j == roles.features[0], len(filled) == 1)
         if suspect:
             problems.add(j, f"looks like row numbers or an index (or give {problems.keeping(j)})")
-    return _samples(problems, columns, roles, mark, None), roles
+    return _rows(problems, columns, roles, mark, None)
 
 
-def validation_samples(table: Table, reading: Reading, training: Samples, roles: Roles) -> Samples:
-    problems, roles = Problems(table, reading.drop_missing), table.names.roles_like(roles)
+def validation_rows(table: Table, reading: Reading, training: Layout) -> Dataset:
+    problems, roles = Problems(table, reading.drop_missing), table.names.roles_like(training.roles)
     mark = _mark(table, roles, reading)
-    columns = columns_like(problems, roles.features, mark, training)
-    return _samples(problems, columns, roles, mark, training)
+    columns = columns_like(problems, roles.features, mark, training.values)
+    return _rows(problems, columns, roles, mark, training)[0]
 
 
 def _with_likely_label(problems: Problems, reading: Reading, roles: Roles) -> Roles:
@@ -62,23 +73,24 @@ def _mark(table: Table, roles: Roles, reading: Reading) -> str:
     return reading.decimal or decimal_mark(table, [*roles.features, *weight])
 
 
-def _samples(
-    problems: Problems, columns: Columns, roles: Roles, mark: str, training: Samples | None
-) -> Samples:
-    table, labels = problems.table, problems.table.columns[roles.label]
+def _rows(
+    problems: Problems, columns: Columns, roles: Roles, mark: str, training: Layout | None
+) -> tuple[Dataset, Layout]:
+    table, labels, y = problems.table, problems.table.columns[roles.label], None
     weights = None if roles.weight is None else _weights(problems, roles.weight, mark)
     cells, codes = distinct(labels)
     problems.add_missing(roles.label, lack_value(cells)[codes])
-    if not (complete := ~problems.missing).all():
-        labels = labels.filter(complete)
-    y = None
-    try:
-        if complete.any():
-            y = labels_of(labels, table.rows[complete], training and training.labels)
-    except ValueError as error:
-        problems.add(roles.label, f"cannot be the label: {error}", ignore=False)
-    samples = samples_of(problems, columns, training)
-    return samples._replace(labels=y, weights=None if weights is None else weights[complete])
+    if (complete := ~problems.missing).any():
+        try:
+            y = labels_of(
+                labels.filter(complete), table.rows[complete], training.labels if training else None
+            )
+        except ValueError as error:
+            problems.add(roles.label, f"cannot be the label: {error}", ignore=False)
+    data, values = encoded(problems, columns, training.values if training else None)
+    weights = None if weights is None else weights[complete]
+    data = replace(data, y=y, sample_weight=weights, label=table.names.name(roles.label))
+    return data, Layout(roles, values, y)
 
 
 def _weights(problems: Problems, j: int, mark: str) -> np.ndarray:

@@ -7,11 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from implicit_bias.datasets.dataset import LINES
 from implicit_bias.datasets.files.cells import feature_value, is_word, number
 from implicit_bias.datasets.files.columns import Names
-
-LINES = "lines of the file, from 1"
-INDICES = "indices into X, from 0"
 
 
 class Table(NamedTuple):

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from implicit_bias.datasets.dataset import INDICES, LINES, check_size
 from implicit_bias.datasets.files.columns import Names
-from implicit_bias.datasets.files.samples import check_size
-from implicit_bias.datasets.files.table import INDICES, LINES, Table
+from implicit_bias.datasets.files.table import Table
 
 
 def table_of(frame: pd.DataFrame, rows: Any = None, numbering: str = INDICES) -> Table:
