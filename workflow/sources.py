@@ -28,7 +28,8 @@ _FOLDERS = {"implicit_bias": PACKAGE, "scripts": ROOT / "scripts", "workflow": R
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):[\w.]+")
 # As in optimizer="flow", "loss": "exponential" and loss_named("logistic").
-_NAMED = re.compile(r"""(?:optimizer|loss|source|model)\w*(?:["']: |\(| ?= ?)["'](\w+)["']""")
+_NAMED = re.compile(r"""(?:optimizer|loss|source)\w*(?:["']: |\(| ?= ?)["'](\w+)["']""")
+_BY_NAME = {LOSSES, OPTIMIZERS, "implicit_bias.datasets.sources"}
 _DEFAULTS = {Descent.model_fields[key].default for key in ("loss", "optimizer")}
 
 
@@ -53,10 +54,10 @@ def seen(file: Path) -> Seen:
 def sources_of(script: str, settings: frozenset[str]) -> Sources:
     """What lies behind a script whose settings hold these words.
 
-    Some packages load their modules by name. Such a module counts if the settings or the code
-    name it. The user's own modules count if an import path in the settings leads to them.
+    A module that is loaded by name counts if it is a default, or the settings or the code name
+    it. The user's own modules count if an import path in the settings leads to them.
     """
-    words = {*settings}
+    words = settings | _DEFAULTS
     pending = {f"scripts.{script}", "workflow.runner"}
     pending |= {path[1] for path in map(_IMPORT_PATH.fullmatch, settings) if path}
     found: set[str] = set()
@@ -64,24 +65,12 @@ def sources_of(script: str, settings: frozenset[str]) -> Sources:
         found |= pending
         words = words.union(*map(_literals, pending))
         pending = {each for module in pending for each in _imports(module)}
-        for package in found & _by_name():
-            defaults = _DEFAULTS if package in (LOSSES, OPTIMIZERS) else set()
-            pending |= {f"{package}.{name}" for name in (words | defaults) & {*names_in(package)}}
+        for package in found & _BY_NAME:
+            pending |= {f"{package}.{name}" for name in words.intersection(names_in(package))}
         pending -= found
     files = {module: file for module in sorted(found) if (file := _file(module))}
     own = [module for module in files if module.partition(".")[0] not in _FOLDERS]
     return Sources(files, versions(frozenset(module.partition(".")[0] for module in found)), own)
-
-
-@cache
-def _by_name() -> set[str]:
-    """The packages that import their own modules by name, or whose modules the catalogue does."""
-    packages = {
-        ".".join(file.parent.relative_to(PACKAGE.parent).parts)
-        for file in PACKAGE.glob("*/*/__init__.py")
-        if "import_module(" in file.read_text(encoding="utf-8")
-    }
-    return packages | {LOSSES, OPTIMIZERS, "implicit_bias.datasets.sources"}
 
 
 @cache
