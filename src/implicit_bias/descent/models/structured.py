@@ -11,7 +11,7 @@ from implicit_bias.descent.method import is_built_in
 from implicit_bias.descent.models.model import Model
 from implicit_bias.descent.models.rows import ModelRows
 from implicit_bias.descent.optimizers import Optimizer, along
-from implicit_bias.descent.optimizers.spectral import polar
+from implicit_bias.descent.polar import polar
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Array
 from implicit_bias.spec.descent import Descent

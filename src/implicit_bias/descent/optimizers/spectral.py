@@ -4,10 +4,9 @@ import jax.numpy as jnp
 
 from implicit_bias.descent.gradients import over_loss
 from implicit_bias.descent.optimizers import Optimizer, along, unit_margin_step
+from implicit_bias.descent.polar import polar
 from implicit_bias.descent.steadying import running_mean
 from implicit_bias.problem.rows import Array
-
-_NOISE = 1e-12  # Singular values below this share of the largest are taken for zeros.
 
 
 def optimizer() -> Optimizer:
@@ -29,8 +28,3 @@ def _polar(gradient: Array) -> Array:
         return gradient / jnp.where(length > 0, length, 1.0)
     # The classes' rows sum to zero; what rounding leaves of that sum is no direction to follow.
     return polar(gradient - gradient.mean(axis=0))
-
-
-def polar(matrix: Array) -> Array:
-    left, values, right = jnp.linalg.svd(matrix, full_matrices=False)
-    return (left * (values > _NOISE * values[0])) @ right
