@@ -49,7 +49,7 @@ def adopt(workflow: Any) -> None:
                 names = dict.fromkeys(re.findall(r"\{(\w+)[,}]", rule.output[0]))
                 rule.log_modifier = rule.input_modifier
                 rule.set_log("/".join(["logs", rule.name, *(f"{{{n}}}" for n in names)]) + ".log")
-            if rule.norun or rule.shellcmd == RUN_JOB:
+            if rule.shellcmd in (None, RUN_JOB):  # `use rule` does not pass `norun` on.
                 rule.norun, rule.shellcmd, rule.run_func = False, RUN_JOB, _run
 
 
