@@ -143,7 +143,7 @@ def test_a_run_on_other_data_of_the_same_shape_is_refused(stored_without_digest)
     run = ib.descend(rows, log10_t=2, optimizer="momentum", w0=[0.1, 0])
     run = replace(run, digest=None) if stored_without_digest else run
     assert len(ib.curves(run, None, rows))
-    for other, weights in [(rows + [[0, 0], [0, 0], [0, 1e-3]], None), (rows, [1, 1, 2])]:
+    for other, weights in [(rows * [1, 1.001], None), (rows, [1, 1, 2])]:
         with pytest.raises(ValueError, match="the run is on other data"):
             ib.curves(run, None, other, sample_weight=weights)
 
