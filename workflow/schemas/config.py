@@ -20,7 +20,7 @@ from workflow.schemas.sweep import Sweep
 
 Settings = TypeVar("Settings", bound=Section)
 
-_TAKEN_FOLDERS = {"analyze", "cifar10", "claims", "optimizers", "sweep"}  # Under figures/.
+_TAKEN_FOLDERS = {"cifar10", "claims", "optimizers", "sweep"}  # Under figures/.
 
 
 class Config(Section):
