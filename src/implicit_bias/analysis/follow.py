@@ -10,6 +10,7 @@ from implicit_bias.measure.arrival import TOLERANCES, Arrival, arrival, log10_t_
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.types import FARTHEST
+from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.separated import Separation
 
 _UNPREDICTED = 100.0  # The log10_t of a run whose settling time is unknown.
@@ -18,11 +19,12 @@ _UNPREDICTED = 100.0  # The log10_t of a run whose settling time is unknown.
 def follow(
     objective: Objective,
     descent: Descent,
-    separation: Separation | None,
+    separation: Separation | Prediction | None,
     log10_t: ArrayLike | None = None,
 ) -> tuple[Run | None, Descent, str | None]:
     """The run, the settings that it was made with, and what cut it short, if anything did."""
-    if separation and separation.kind != "complete" and not descent.settles_on_overlap:
+    overlaps = isinstance(separation, Separation) and separation.kind != "complete"
+    if overlaps and not descent.settles_on_overlap:
         descent = descent.but(exact=True)
     cost = seconds_per_step(objective, descent.batch_size)
     settled = separation.log10_horizon if separation else _UNPREDICTED
