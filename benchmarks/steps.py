@@ -1,11 +1,25 @@
-"""Exact steps against a plain NumPy loop: python -m benchmarks.steps"""
+"""Exact steps against a plain NumPy loop, and a process's first descent: python -m benchmarks.steps"""
 
+import os
+import subprocess
+import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 import implicit_bias as ib
-from benchmarks.common import report, seconds
+from benchmarks.common import CHECKOUT, baseline, report, seconds
+
+FIRST = """
+import time
+from sklearn.datasets import load_breast_cancer
+X, y = load_breast_cancer(return_X_y=True)
+started = time.perf_counter()
+import implicit_bias as ib
+ib.descend(X, y, log10_t=300)
+print(time.perf_counter() - started)
+"""
 
 
 def numpy_descent(X: np.ndarray, step: float, steps: int) -> np.ndarray:
@@ -15,13 +29,29 @@ def numpy_descent(X: np.ndarray, step: float, steps: int) -> np.ndarray:
     return w
 
 
-def main() -> None:
+def first_descent() -> None:
+    def best(checkout: Path) -> float:
+        command, paths = [sys.executable, "-c", FIRST], {"PYTHONPATH": str(checkout / "src")}
+        return min(
+            float(subprocess.check_output(command, env=os.environ | paths)) for _ in range(3)
+        )
+
+    with baseline() as old:
+        before, now = best(old), best(CHECKOUT)
+    note = f"{now:.2f} against {before:.2f} s"
+    report(
+        "first descent, breast cancer to 10^300, times before", before / now, at_least=3, note=note
+    )
+
+
+def against_numpy() -> None:
     """Warm, and through `descend`, so that the checks and the setting up count against us."""
     rng = np.random.default_rng(0)
     for shape, steps, target in [
         ((16, 2), 300_000, 10),
         ((100, 5000), 30_000, 10),
         ((1000, 100), 50_000, 1.5),
+        ((10_000, 700), 1000, 1),
         ((12_000, 784), 1000, 1),
     ]:
         X = rng.normal(0.1, 1, shape)
@@ -39,4 +69,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    first_descent()
+    against_numpy()

@@ -7,7 +7,7 @@ from implicit_bias.problem.rows import MultiClass, TwoClass
 from implicit_bias.spec.descent import Descent
 
 _WEEK = 7 * 24 * 3600
-_COMPILING_SECONDS = 0.5
+_COMPILING_SECONDS = 0.25  # Of one loop. Importing JAX costs more, but only once in a process.
 _LARGEST_BATCH = 10**8  # Entries, unless X itself has more.
 
 
