@@ -169,3 +169,25 @@ def test_the_default_step_never_raises_the_loss(scale, loss):
 def test_a_bad_model_is_named(model, w0, message):
     with pytest.raises(ValueError, match=message):
         ib.descend(X, TWO, log10_t=100, model=model, w0=w0)
+
+
+def test_a_model_that_cannot_fit_rests_at_the_linear_fit():
+    labels = [0, 1, 0, 1, 1, 0]
+    theta = ib.descend(X, labels, log10_t=1e6, model="deep_linear").theta()
+    w = np.linalg.multi_dot(theta[::-1])[0]
+    np.testing.assert_allclose((labels - expit(X @ w)) @ X, 0, atol=1e-9)
+
+
+def test_a_network_that_slides_on_a_kink_takes_every_step():
+    settings = {"log10_t": [5], "model": {"name": "two_layer", "activation": "relu"}}
+    run = ib.descend(X, TWO, **settings)
+    assert run.handover is None
+    np.testing.assert_array_equal(run.w, ib.descend(X, TWO, exact=True, **settings).w)
+
+
+def test_many_parameters_meet_exact_steps():
+    """Past 400 parameters and 40 samples, Newton's method has no dense Hessian."""
+    rows = np.random.default_rng(0).normal(size=(50, 210))
+    far, exact = (ib.descend(rows, log10_t=[5], model="diagonal", exact=e) for e in (False, True))
+    assert far.handover
+    assert np.linalg.norm(far.w - exact.w) / np.linalg.norm(exact.w) <= far.error <= 1e-8

@@ -1,7 +1,6 @@
 """One descent for each of several step sizes."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from implicit_bias.descent.cost import refuse_endless
 from implicit_bias.descent.divergence import DivergedError, UnreachableError
-from implicit_bias.descent.log_time.field import Field
 from implicit_bias.descent.log_time.follow import follow
 from implicit_bias.descent.log_time.linear import LinearField
 from implicit_bias.descent.mean_path import follow_mean
@@ -51,15 +49,13 @@ def run_each(
     objective: Objective, descent: Descent, log10_t: ArrayLike, step_sizes: Iterable[float | None]
 ) -> list[Outcome]:
     log10_t, model = checked_times(log10_t), None
-    field: Callable[[Objective], Field] = LinearField
     if descent.model is not None:  # Imported here, since the linear model may need no JAX.
-        from implicit_bias.descent.models.field import ModelField
-        from implicit_bias.descent.models.limits import within_limits
+        from implicit_bias.descent.models.far import follow_model, within_limits
         from implicit_bias.descent.models.start import with_model
 
         objective, descent = with_model(objective, descent)
         descent = within_limits(objective, descent, log10_t.max())
-        model, field = objective.rows.model, partial(ModelField, w0=descent.w0)
+        model = objective.rows.model  # type: ignore[union-attr]
     w0 = objective.start(descent.w0)
     steps = [step_size_of(objective, descent.but(step_size=step)) for step in step_sizes]
     settings, optimizer = settings_of(descent, w0), optimizer_of(descent)
@@ -97,10 +93,15 @@ def run_each(
                 return run(step, stepper.advance(times))
             if stepper and descent.batch_size:
                 rate = descent.effective_step(step, objective.total_weight)
-                followed = follow_mean(field(objective), rate, times, w0, stepper)
+                followed = follow_mean(LinearField(objective), rate, times, w0, stepper)
             else:
                 assert optimizer.equation
-                followed = follow(field(objective), optimizer.equation(step), times, w0, stepper)
+                path = optimizer.equation(step), times, w0, stepper
+                followed = (
+                    follow_model(objective, *path)
+                    if model
+                    else follow(LinearField(objective), *path)
+                )
         except DivergedError as diverged:
             return diverged
         w, handover, error, obstacle = followed

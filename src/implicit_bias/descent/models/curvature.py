@@ -1,67 +1,71 @@
-"""H = Σ ∇uₙ ℓ'' ∇uₙᵀ − Σ aₙ∇²uₙ at each node of an interval, for Newton's method."""
+"""A model's H = GᵀG + B, for Newton's method on an interval.
+
+G has the gradients ∇uₙ, weighted by the root of the loss's curvature, and B = −Σ aₙ∇²uₙ. At far
+times hG² is as large as log t, while hB stays near 1. So the few rows of G that matter must be
+right at every node, and B is needed only roughly.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import lu_factor, lu_solve
+from scipy.linalg.lapack import dgetrf, dgetrs
 
-from implicit_bias.descent.log_time.field import MIDDLE, Trial
-from implicit_bias.descent.log_time.hessian import curvature_root
-from implicit_bias.problem.objective import Objective
+from implicit_bias.descent.log_time.curvature import Spectral
 
-IGNORED = 0.2
-SOFT = 0.3
-DENSE = 400
+_IGNORED = 0.2  # h times the eigenvalues that are left out: too little to slow Newton's method.
 
 
-class TurningCurvature:
+def stiff_rows(G: np.ndarray, h: float) -> np.ndarray:
+    """G of shape (nodes, rows, weights), without the lightest rows and with no more than weights."""
+    traces = h * np.einsum("imp,imp->im", G, G).max(axis=0)
+    order = np.argsort(traces)
+    G = G[:, order[np.cumsum(traces[order]) > _IGNORED]]
+    return np.linalg.qr(G, mode="r") if G.shape[1] > G.shape[2] else G
+
+
+def at_one_node(G: np.ndarray, B: np.ndarray | None, h: float, cost: float) -> Spectral:
+    """Without B, the smaller matrix GGᵀ has the same eigenvalues."""
+    if B is not None:
+        return Spectral.of(G.T @ G + B, cost=cost)
+    values, vectors = np.linalg.eigh(G @ G.T)
+    kept = h * values > _IGNORED
+    return Spectral(values[kept], G.T @ (vectors[:, kept] / np.sqrt(values[kept])), cost)
+
+
+class AtEachNode:
+    """H with each node's own G. `middle` is the H of the middle node, which stands for all else.
+
+    If G turns by an angle δ along the interval, one G for all nodes multiplies Newton's error by
+    about hG²δ² in two iterations. That would keep the intervals at a thousandth of their length.
+    """
+
     cost = 0.0
 
-    def __init__(self, objective: Objective, trial: Trial, J: np.ndarray, h: float) -> None:
-        rivals, samples, nodes = trial.A.shape
-        root = curvature_root(
-            objective.loss, trial.U.reshape(rivals, -1), trial.A.reshape(rivals, -1)
-        )
-        root = root.reshape(rivals, rivals, samples, nodes).T
-        G = (root @ J if rivals > 1 else root * J).reshape(nodes, samples * rivals, -1)
-        traces = h * np.einsum("imp,imp->im", G, G).max(axis=0)
-        order = np.argsort(traces)
-        G = G[:, order[np.cumsum(traces[order]) > IGNORED]]
-        if G.shape[1] > G.shape[2]:
-            G = np.linalg.qr(G, mode="r")
-        P = G.shape[2]
-        values, vectors = np.zeros(0), np.zeros((P, 0))
-        g = G[MIDDLE]
-        if P <= DENSE:
-            B = -objective.rows.bent(trial.W[:, MIDDLE], trial.A[..., MIDDLE].T, np.eye(P))
+    def __init__(self, G: np.ndarray, B: np.ndarray | None, h: float, middle: Spectral) -> None:
+        self.lowest, self.largest, self.stiffest = middle.lowest, middle.largest, middle.stiffest
+        self._G, self._signs = G, np.ones(G.shape[1])
+        if B is not None:  # Its stiff part joins G as further rows, each with its sign.
             values, vectors = np.linalg.eigh(B)
-            stiff = h * np.abs(values) > SOFT
-            values, vectors = values[stiff], vectors[:, stiff]
-            all_values, all_vectors = np.linalg.eigh(B + g.T @ g)
-            self.lowest, self.largest = min(all_values[0], 0), max(all_values[-1], 0)
-            self.stiffest = all_vectors[:, -1]
-        else:
-            v, V = np.linalg.eigh(g @ g.T)
-            self.lowest, self.largest = 0.0, v.max(initial=0)
-            self.stiffest = g.T @ V[:, -1] / self.largest**0.5 if len(v) else np.zeros(P)
-        extra = (vectors * np.sqrt(np.abs(values))).T
-        self.G = np.concatenate([G, np.broadcast_to(extra, (nodes, *extra.shape))], axis=1)
-        self.signs = np.append(np.ones(G.shape[1]), np.sign(values))
+            kept = h * np.abs(values) > _IGNORED
+            rows = (vectors * np.sqrt(np.abs(values))).T[kept]
+            self._G = np.hstack([G, np.broadcast_to(rows, (len(G), *rows.shape))])
+            self._signs = np.append(self._signs, np.sign(values[kept]))
 
     def solver(self, operator: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        inverse, G = np.linalg.inv(operator), self.G
-        nodes, m, P = G.shape
-        if not m:
+        """By Woodbury's identity, with an unknown for each node and row."""
+        inverse, G = np.linalg.inv(operator), self._G
+        nodes, rows, weights = G.shape
+        if not rows:
             return lambda R: R @ inverse.T
-        flat = G.reshape(-1, P)
-        C = flat @ flat.T
-        C.reshape(nodes, m, nodes, m)[:] *= inverse[:, None, :, None]
-        C.flat[:: len(C) + 1] += np.tile(self.signs, nodes)
-        factors = lu_factor(C.T, overwrite_a=True, check_finite=False)
+        stacked = G.reshape(-1, weights)
+        capacitance = stacked @ stacked.T
+        capacitance.reshape(nodes, rows, nodes, rows)[:] *= inverse[:, None, :, None]
+        capacitance.flat[:: nodes * rows + 1] += np.tile(self._signs, nodes)
+        factors, pivots, _ = dgetrf(capacitance.T, overwrite_a=True)
 
         def solve(R: np.ndarray) -> np.ndarray:
             free = inverse @ R.T
-            mu = lu_solve(factors, (G @ free[..., None]).ravel(), trans=1, check_finite=False)
-            return (free - inverse @ (mu.reshape(nodes, 1, m) @ G)[:, 0]).T
+            forces, _ = dgetrs(factors, pivots, (G @ free[..., None]).ravel(), trans=1)
+            return (free - inverse @ (forces.reshape(nodes, 1, rows) @ G)[:, 0]).T
 
         return solve

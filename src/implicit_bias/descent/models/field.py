@@ -1,36 +1,70 @@
 """The log-time engine's vector field for a model, with the derivatives from JAX."""
 
+import jax
 import numpy as np
 
+from implicit_bias.descent.log_time.collocation import MIDDLE
+from implicit_bias.descent.log_time.curvature import Curvature
 from implicit_bias.descent.log_time.field import Field, Trial
-from implicit_bias.descent.models.curvature import TurningCurvature
+from implicit_bias.descent.log_time.hessian import curvature_root
+from implicit_bias.descent.models.curvature import AtEachNode, at_one_node, stiff_rows
 from implicit_bias.descent.models.rows import ModelRows
 from implicit_bias.problem.objective import Objective
 
+_MOST_DENSE = 400  # Weights. With more, finding B takes longer than the iterations that it spares.
+# Rows of G. With few, a G for each node is as cheap as one. With many, it would take gigabytes.
+_FEW_ROWS, _MOST_ROWS = 40, 500
+_LITTLE_TURN = 3.0  # Up to this hG²δ², one G serves all the nodes, and some later intervals.
+_COST = 20  # Of that one G, in Newton iterations.
+_HELD = 1e6  # A row's a‖∇u‖² from which the others can no longer move its margin.
+
 
 class ModelField(Field):
-    """The engine's arrays have a last axis over the nodes, and the rows' have a first one."""
+    """Use it under `jax_settings`. The engine's nodes are its last axis, and the rows' first."""
+
+    margin_tolerance = 1e-6  # A model has no log log t to resolve.
 
     def __init__(self, objective: Objective, w0: np.ndarray) -> None:
         super().__init__(objective)
-        assert isinstance(objective.rows, ModelRows)
-        self._rows = objective.rows
-        self._sizes = np.abs(self._rows.gradients(w0))
+        self._rows = jax.device_put(objective.rows)
+        self._sizes = np.abs(self._run(ModelRows.gradients, w0))  # At the last node seen.
         self.row_length = float(np.linalg.norm(self._sizes, axis=-1).max())
+        self.seconds_to_factorise = 0.01 + 2e-7 * self._sizes.size
 
     def margins(self, W: np.ndarray) -> np.ndarray:
-        return self._rows.margins(W.T).T
+        return self._run(ModelRows.margins, W.T).T
 
     def combine(self, W: np.ndarray, A: np.ndarray) -> np.ndarray:
-        return self._rows.combine(W.T, A.T).T
+        return self._run(ModelRows.combine, W.T, A.T).T
 
     def margin_terms(self, w: np.ndarray) -> np.ndarray:
         return (self._sizes @ np.abs(w)).T[..., None]
 
     def combine_terms(self, w: np.ndarray, A: np.ndarray) -> np.ndarray:
-        return np.tensordot(A.T[0], self._sizes)[:, None]
+        return (A.T.ravel() @ self._sizes.reshape(-1, len(w)))[:, None]
 
-    def curvature(self, trial: Trial, h: float, mobility: np.ndarray | None) -> TurningCurvature:
-        gradients = self._rows.gradients(trial.W.T)
-        self._sizes = np.abs(gradients[-1])
-        return TurningCurvature(self.objective, trial, gradients, h)
+    def curvature(self, trial: Trial, h: float, mobility: np.ndarray | None) -> Curvature:
+        W, (rivals, samples, nodes) = trial.W.T, trial.A.shape
+        w, a = W[MIDDLE], trial.A.T[MIDDLE]
+        U, A = trial.U.reshape(rivals, -1), trial.A.reshape(rivals, -1)
+        root = curvature_root(self.objective.loss, U, A).reshape(rivals, rivals, samples, nodes).T
+        J = self._run(ModelRows.gradients, W)
+        G = stiff_rows((root * J if rivals == 1 else root @ J).reshape(nodes, -1, len(w)), h)
+        B = -self._run(ModelRows.bent, w, a, np.eye(len(w))) if len(w) <= _MOST_DENSE else None
+        self._sizes, middle = np.abs(J[-1]), at_one_node(G[MIDDLE], B, h, _COST)
+        if B is None:  # For the growth of errors, B is tried along θ, in which the run grows.
+            middle.lowest = min(-w @ self._run(ModelRows.bent, w, a, w) / (w @ w), 0.0)
+        turn = h * np.vdot(a, np.square(J[-1] - J[MIDDLE]).sum(axis=-1))
+        if G.shape[1] > (_FEW_ROWS if turn < _LITTLE_TURN else _MOST_ROWS):
+            return middle
+        return AtEachNode(G, B, h, middle)
+
+    def freeze(self, trial: Trial, curvature: Curvature, tolerance: np.ndarray) -> bool:
+        """A model that cannot fit the data stops at a minimum, where every sample holds θ still."""
+        if np.linalg.norm(trial.Z[:, -1]) <= tolerance[0]:
+            stiffness = trial.A[..., -1].T * np.square(self._sizes).sum(axis=-1)
+            self.at_rest = bool(((stiffness > _HELD) | ~self._sizes.any(axis=-1)).all())
+        return self.at_rest
+
+    def _run(self, method: object, *arrays: np.ndarray) -> np.ndarray:
+        return np.asarray(method.program(self._rows, *arrays))  # type: ignore[attr-defined]

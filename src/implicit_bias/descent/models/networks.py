@@ -66,7 +66,10 @@ _PARTS: dict[type, tuple[Callable, Callable]] = {
 }
 
 
-@cache  # The same settings give the same function, which is compiled once.
+_bound = cache(partial)  # The same settings give the same function, which is compiled once.
+
+
 def network(model: Any) -> tuple[Callable, Callable]:
+    """The start, from the numbers of features and outputs and a generator; and the scores."""
     start, scores = _PARTS[type(model)]
-    return partial(start, model), partial(scores, model)
+    return partial(start, model), _bound(scores, model.but(scale=1.0))

@@ -26,6 +26,7 @@ def compiled(function: Callable) -> Callable:
         with jax_settings():
             return jax.tree.map(np.asarray, program(rows, w, *more))
 
+    call.program = program  # type: ignore[attr-defined]  # For a caller that has made the settings.
     return call
 
 

@@ -1,9 +1,16 @@
-"""Which models the log-time engine can follow. The others take every step, or are refused."""
+"""A model in log time: which ones the engine can follow, and the call that does so."""
+
+from copy import copy
 
 import numpy as np
 
 from implicit_bias.descent.cost import seconds_per_step
 from implicit_bias.descent.divergence import UnreachableError
+from implicit_bias.descent.jax_settings import jax_settings
+from implicit_bias.descent.log_time.equation import Equation
+from implicit_bias.descent.log_time.follow import Followed, follow
+from implicit_bias.descent.log_time.record import Stepper
+from implicit_bias.descent.models.field import ModelField
 from implicit_bias.descent.models.rows import ModelRows
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
@@ -12,6 +19,8 @@ MOST_PARAMETERS = 10_000
 # Margins × parameters. Newton's method holds a few copies of these gradients at each of 9 nodes.
 MOST_GRADIENTS = 5_000_000
 _FEASIBLE_SECONDS = 600
+# Between the curve and the exact steps. A squared ReLU needs many intervals, whose errors add up.
+_AGREEMENT = 1e-9
 
 
 def within_limits(objective: Objective, descent: Descent, horizon: float) -> Descent:
@@ -34,3 +43,22 @@ def within_limits(objective: Objective, descent: Descent, horizon: float) -> Des
             f"for log time, {cause}. Exact steps can reach log10_t = {reach - 0.05:.1f}"
         )
     return descent.but(exact=True)
+
+
+@jax_settings()
+def follow_model(
+    objective: Objective,
+    equation: Equation,
+    log10_t: np.ndarray,
+    w0: np.ndarray,
+    stepper: Stepper | None,
+) -> Followed:
+    equation = copy(equation)
+    equation.agreement = _AGREEMENT
+    followed = follow(ModelField(objective, w0), equation, log10_t, w0, stepper)
+    if not followed.obstacle:
+        return followed
+    return followed._replace(
+        obstacle=f"{followed.obstacle}. A model gets there at a kink, as the plain ReLU has, "
+        "where it returns NaN, or when it fits only a part of the data"
+    )
