@@ -15,6 +15,7 @@ import implicit_bias as ib
 from implicit_bias.measure.optimizers.claims import NEAR, claims_about
 from implicit_bias.measure.optimizers.margins import NORMS, Margins
 from implicit_bias.plots.optimizers import margins_figure
+from implicit_bias.plots.style import journal_style
 
 CONFIG = yaml.safe_load((Path(__file__).parents[2] / "config/optimizers.yaml").read_bytes())
 DATA = {
@@ -134,10 +135,11 @@ def test_underflow_is_undecided_until_the_loss_has_underflowed():
 def test_each_panel_names_its_margin_and_keeps_its_title_as_text():
     runs = {name: run(name) for name in ["sign", "polynomial"]}
     runs["short"] = ib.descend(*DATA["two-classes"], log10_t=0.5)
-    figure = margins_figure(margins().table(runs), dict.fromkeys(runs, r"$\nothing$"), NEAR)
+    with journal_style():
+        figure = margins_figure(margins().table(runs), dict.fromkeys(runs, r"$\nothing$"), NEAR)
     figure.draw_without_rendering()
     assert [ax.texts[0].get_text() for ax in figure.axes] == [
-        r"heads for $\ell_\infty$",
+        "heads for ℓ∞",
         "heads for none of these",
         "has not settled",
     ]

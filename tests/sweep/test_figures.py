@@ -44,4 +44,4 @@ def test_the_line_is_the_median_and_crosses_mark_what_diverged():
     assert [text.get_text() for text in figure.legends[0].texts] == ["gd", "diverged"]
     line, crosses = figure.axes[0].lines
     np.testing.assert_allclose(10 ** line.get_ydata(), [3.5, 35, np.nan])
-    assert list(crosses.get_xdata()) == [100]
+    assert list(10 ** crosses.get_xdata()) == [100]

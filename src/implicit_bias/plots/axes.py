@@ -43,25 +43,28 @@ def time_axis(ax: Axes, horizon: float, ticks: int = 8) -> None:
     ax.tick_params(axis="x", pad=1.15 * float(tick.label1.get_fontsize()))
 
 
-def exponent_axis(ax: Axes, lowest: float, highest: float, ticks: int = 8) -> None:
-    """Show y = log₁₀ of a quantity between these exponents."""
+def exponent_axis(
+    ax: Axes, lowest: float, highest: float, ticks: int = 8, along: str = "y"
+) -> None:
+    """Show log₁₀ of a quantity between these exponents."""
+    axis = ax.xaxis if along == "x" else ax.yaxis
     pad = 0.05 * (highest - lowest) + 0.005
     low, high = lowest - pad, highest + pad
     if highest - lowest < 1.5 and abs(highest) < 100:  # Whole decades would flatten the curve.
         locator = LogLocator(subs=[1, 2, 5], numticks=9) if high - low > 0.8 else MaxNLocator(4)
         values = [value for value in locator.tick_values(10**low, 10**high) if value > 0]
-        ax.set_yticks(np.log10(values), [f"{value:g}" for value in values])
+        axis.set_ticks(np.log10(values), [f"{value:g}" for value in values])
     elif highest - lowest <= LONG:
         if np.floor(high) - np.ceil(low) < 1:  # Fewer than two ticks.
             low, high = np.floor(low), np.floor(high) + 1
-        _even_ticks(ax.yaxis, ticks)
+        _even_ticks(axis, ticks)
     else:
-        ax.set_yscale("symlog", linthresh=1, linscale=0.6)
+        getattr(ax, f"set_{along}scale")("symlog", linthresh=1, linscale=0.6)
         low, high = lowest - 0.3 * abs(lowest), highest + 0.3 * max(1, abs(highest))
         towers = 10.0 ** np.arange(np.ceil(np.log10(max(-lowest, highest))) + 1)
         shown = [each for each in [*towers[::-1], 0, *-towers] if low <= each <= high]
-        _tower_ticks(ax.yaxis, shown, ticks + 1)
-    ax.set_ylim(low, high)
+        _tower_ticks(axis, shown, ticks + 1)
+    ax.set(**{f"{along}lim": (low, high)})
 
 
 def shade_steps(ax: Axes, log10_t: float) -> None:

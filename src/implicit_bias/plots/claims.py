@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
 
-from implicit_bias.plots.axes import power_of_ten, time_axis
+from implicit_bias.plots.axes import exponent_axis, time_axis
 from implicit_bias.plots.layout import grid, legend, note_figure
 from implicit_bias.plots.style import GREY, THEORY, VERMILION, line_style
 
 Line = dict[str, Any]  # As `measure.claims.lines` writes it.
 
 _FEW = 4  # Lines that a reader can follow in one panel.
+_RANGE = 1.5  # How far from the prediction a panel reaches. Early values can be thousands away.
 
 
 def group_figure(lines: list[Line]) -> Figure:
@@ -37,13 +37,12 @@ def group_figure(lines: list[Line]) -> Figure:
             )
             if id == "genericity":  # Each x is another dataset.
                 look |= {"dashes": (0, 1), "marker": ".", "markersize": 3}
-            ax.plot(line["x"], line["value"], **look | ({"marker": "x"} if _failed(line) else {}))
+            ax.plot(line["x"], _drawn(line), **look | ({"marker": "x"} if _failed(line) else {}))
         if id == "genericity":
             ax.set_xlabel("random dataset")
         else:
             time_axis(ax, max(1, *(line["x"][-1] for line in shown)), ticks=4)
-        values = np.concatenate([line["value"] for line in shown])
-        _value_axis(ax, shown[0]["relation"], shown[0]["flat"], values)
+        _value_axis(ax, shown[0], np.concatenate([_drawn(line) for line in shown]))
     if any(map(_failed, lines)):
         entries["failed"] = {"color": GREY, "marker": "x"}
     legend(figure, entries | {"prediction or bound": THEORY})
@@ -60,6 +59,16 @@ def _failed(line: Line) -> bool:
     return line["passed"] is False
 
 
+def _vanishes(line: Line) -> bool:
+    return line["relation"] == "=" and line["flat"] == 0
+
+
+def _drawn(line: Line) -> np.ndarray:
+    """What tends to zero is drawn as its exponent, down to the rounding of a double."""
+    values = np.array(line["value"])
+    return np.log10(np.maximum(abs(values), np.finfo(float).eps)) if _vanishes(line) else values
+
+
 def _few(lines: list[Line], shown_before: list[str]) -> list[Line]:
     """Every line that failed, and those of a few datasets from the first to the last.
 
@@ -72,32 +81,19 @@ def _few(lines: list[Line], shown_before: list[str]) -> list[Line]:
     return [line for line in lines if _failed(line) or any(line is own[name] for name in few)]
 
 
-def _value_axis(ax: Axes, relation: str, flat: int, values: np.ndarray) -> None:
-    """Ratios on a linear axis, what tends to zero on a logarithmic one; the wrong side shaded."""
-    if relation == "=" and flat == 0:
-        smallest = np.abs(values[values != 0]).min(initial=1e-3)
-        stride = int(np.clip(np.ceil(-np.log10(smallest) / 3), 1, 4))  # Decades between ticks.
-        ticks = 10.0 ** (stride * np.arange(-3, 1))
-        ax.set_yscale("symlog", linthresh=ticks[0], linscale=stride / 2)
-        ax.set_ylim(-ticks[0] / 5, 3**stride)
-        ax.set_yticks([0, *ticks])
-        ax.yaxis.set_minor_locator(NullLocator())
-        ax.yaxis.set_major_formatter(lambda y, _: power_of_ten(np.log10(y)) if y else "0")
-    elif relation == "=":
-        spread = np.clip(1.3 * np.abs(values - flat).max(), 1e-3, 1.05)
-        ax.set_ylim(flat - spread, flat + spread)
-    else:
-        low, high = min(values.min(), flat), max(values.max(), flat)
-        if low < -10:
-            ax.set_yscale("symlog", linthresh=1)
-            ax.set_yticks([-1e4, -1e2, -1, 1], ["$-10^4$", "$-10^2$", "$-1$", "1"])
-            ax.yaxis.set_minor_locator(NullLocator())
-            ax.set_ylim(max(2 * low, -1e5), 8)
-        else:
-            pad = 0.15 * max(min(high, flat + 3) - low, 0.1)
-            ax.set_ylim(low - pad, min(high, flat + 3) + pad)
-        bottom, top = ax.get_ylim()
-        ax.axhspan(flat, top if relation == "<=" else bottom, color=VERMILION, alpha=0.12, lw=0)
+def _value_axis(ax: Axes, line: Line, values: np.ndarray) -> None:
+    """Fit the axis to the drawn values, and shade the wrong side of a bound."""
+    flat, relation, low, high = line["flat"], line["relation"], values.min(), values.max()
+    if _vanishes(line):
+        exponent_axis(ax, low, high, ticks=4)
+        ax.set_ylabel("size, which tends to 0")
+        return
+    low, high = max(min(low, flat), flat - _RANGE), min(max(high, flat), flat + _RANGE)
+    pad = 0.15 * max(high - low, 0.01)
+    ax.set_ylim(low - pad, high + pad)
+    if relation != "=":
+        edge = high + pad if relation == "<=" else low - pad
+        ax.axhspan(flat, edge, color=VERMILION, alpha=0.12, linewidth=0)
     ax.axhline(flat, **THEORY)
     reference = "prediction" if relation == "=" else "bound"
     ax.set_ylabel(f"ratio to {reference}" if flat else "scaled value")

@@ -6,10 +6,11 @@ from matplotlib.figure import Figure
 
 from implicit_bias.measure.paper import TOLERANCE
 from implicit_bias.plots.axes import decades
+from implicit_bias.plots.layout import drawn_entries, legend
 from implicit_bias.plots.paper import curve_name
 from implicit_bias.plots.style import band, new_figure
 
-_QUANTITIES = {"norm_over_final": r"$\|w(t)\|$ over its final value", "mean_loss": "mean loss"}
+_QUANTITIES = {"norm_over_final": "‖𝑤(𝑡)‖ over its final value", "mean_loss": "mean loss"}
 
 
 def comparison_figure(table: pd.DataFrame) -> Figure:
@@ -22,10 +23,10 @@ def comparison_figure(table: pd.DataFrame) -> Figure:
         difference_panel(above, table[chosen & ~adam])
         above.set_title(title)
         side_by_side_panel(below, table[chosen & adam])
-        below.set(title=f"Adam: {title}", xlabel="$t$ (steps; epochs for SGD)")
+        below.set(title=f"Adam: {title}", xlabel="𝑡 (steps; epochs for SGD)")
     axes[0, 0].set_ylabel("difference from published (%)")
     axes[1, 0].legend()
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    legend(figure, drawn_entries(axes[0, 0]), loc="outside upper center")
     return figure
 
 

@@ -8,18 +8,15 @@ from matplotlib.figure import Figure
 
 from implicit_bias.plots.axes import exponent_axis, time_axis
 from implicit_bias.plots.layout import drawn_entries, legend
-from implicit_bias.plots.paper import PANELS, separators_panel
-from implicit_bias.plots.style import GREY, line_style, new_figure
+from implicit_bias.plots.paper import PANELS, five_panels
+from implicit_bias.plots.style import GREY, line_style
 
 _HELD: dict[str, Any] = {"linestyle": ":", "linewidth": 0.9}
 
 
 def continued_figure(plane: pd.DataFrame, curves: pd.DataFrame, published: int) -> Figure:
-    figure, horizon = new_figure(3.5), curves["log10_t"].max()
-    axes = figure.subplot_mosaic("ABC;ADE", width_ratios=[1.2, 1, 1])
-    separators_panel(axes["A"], plane)
-    axes["A"].set_title("(A) data and last separators")
-    for letter, (quantity, title, _) in PANELS.items():
+    (figure, axes), horizon = five_panels(plane, 3.5, 1.2), curves["log10_t"].max()
+    for letter, (quantity, _) in PANELS.items():
         ax, rows = axes[letter], curves[curves["quantity"] == quantity]
         shade = ax.axvspan(0, np.log10(published), color=GREY, alpha=0.15, linewidth=0)
         for index, (_, line) in enumerate(rows.groupby("curve", sort=False)):
@@ -30,7 +27,7 @@ def continued_figure(plane: pd.DataFrame, curves: pd.DataFrame, published: int) 
         values = rows["log10_value"][np.isfinite(rows["log10_value"])]
         time_axis(ax, horizon, ticks=5)
         exponent_axis(ax, values.min(), values.max(), ticks=5)
-        ax.set(title=f"({letter}) {title}", xlabel=ax.get_xlabel() if letter in "DE" else "")
+        ax.set_xlabel(ax.get_xlabel() if letter in "DE" else "")
     ends = curves.groupby("curve")["log10_t"].max()
     held = {"gap at the last step": _HELD | {"color": GREY}} if ends.min() < horizon else {}
     legend(figure, drawn_entries(axes["A"]) | {"the paper’s range": shade} | held)

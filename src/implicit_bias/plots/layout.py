@@ -1,6 +1,6 @@
 """What arranges a figure: its grid of panels and its legend."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -26,6 +26,12 @@ def grid(
     figure = new_figure(extra + rows * (0.95 + 0.3 * width), shown)
     axes = [figure.add_subplot(rows, columns, 1 + place) for place in range(count)]
     return figure, axes, min(8, int(1.5 + 1.3 * width))
+
+
+def label_last_row(axes: Sequence[Axes]) -> None:
+    """Only the lowest panel of each column keeps the label of its x axis."""
+    for ax in axes[: -axes[0].get_gridspec().ncols]:  # type: ignore[union-attr]
+        ax.set_xlabel("")
 
 
 def legend(holder: Figure | Axes, entries: Entries, **options: Any) -> None:

@@ -5,11 +5,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from implicit_bias.measure.network import fitted_from, history_table
 from implicit_bias.network.history import History
-from implicit_bias.plots.style import BLUE, GREEN, GREY, VERMILION, new_figure
+from implicit_bias.plots.axes import decades
+from implicit_bias.plots.layout import drawn_entries, legend
+from implicit_bias.plots.style import GREY, new_figure
 
 _PANELS = {
     "(A) mean loss": ["train_loss", "validation_loss"],
@@ -18,9 +19,9 @@ _PANELS = {
 }
 # Dashes would blur on such noisy curves, so widths tell them apart in grey print.
 _LINES: dict[str, dict[str, Any]] = {
-    "train": {"color": BLUE, "linewidth": 1.4, "label": "training"},
-    "validation": {"color": VERMILION, "linewidth": 0.8, "label": "validation"},
-    "last": {"color": GREEN},
+    "train": {"color": "C0", "linewidth": 1.4, "label": "training"},
+    "validation": {"color": "C1", "linewidth": 0.8, "label": "validation"},
+    "last": {"color": "C2"},
 }
 
 
@@ -36,19 +37,18 @@ def network_figure(history: History, network: str, published: pd.DataFrame | Non
             label = f"zero training error from epoch {fitted}"
             ax.axvline(fitted, color=GREY, linewidth=0.7, linestyle=":", label=label)
         ax.set(title=title, xlabel="epoch", xscale="log")
-        ax.xaxis.set(major_locator=LogLocator(numticks=10), minor_locator=NullLocator())
+        decades(ax.xaxis, 10)
     axes[0].set_yscale("log")
-    axes[0].yaxis.set_minor_locator(NullLocator())
+    decades(axes[0].yaxis, 10)
     _error_axis(axes[1])
     figure.suptitle(
         "{network} on {images}: {train_images:,} training and {validation_images:,} "
         "validation images".format(network=network, **history.settings),
-        fontsize="medium",
         parse_math=False,
     )
     if published is not None:
         axes[0].plot([], [], "x", color="black", markersize=4, label="published")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    legend(figure, drawn_entries(axes[0]))
     return figure
 
 
@@ -63,4 +63,5 @@ def _error_axis(ax: Axes) -> None:
     """Logarithmic above 1%, where a late rise would show, and linear down to zero."""
     ax.set_yscale("symlog", linthresh=1, linscale=0.4)
     ax.set(ylim=(-0.15, 100), yticks=[0, 1, 3, 10, 30, 100])
-    ax.yaxis.set(major_formatter=FormatStrFormatter("%g"), minor_locator=NullLocator())
+    ax.yaxis.set_major_formatter("{x:g}")
+    ax.minorticks_off()

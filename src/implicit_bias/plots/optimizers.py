@@ -6,35 +6,26 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from implicit_bias.plots.axes import power_of_ten, time_axis
-from implicit_bias.plots.style import line_style, new_figure
+from implicit_bias.plots.layout import grid, label_last_row, legend
+from implicit_bias.plots.style import line_style
 
-_NORMS = {"l2": r"$\ell_2$", "linf": r"$\ell_\infty$", "l1": r"$\ell_1$", "spectral": "spectral"}
+_NORMS = {"l2": "ℓ₂", "linf": "ℓ∞", "l1": "ℓ₁", "spectral": "spectral"}
 _HEADING: dict[str, Any] = {"marker": "<", "markersize": 3.5, "linestyle": ""}
-_COLUMNS = 3
 _FLOOR = 1e-6  # The largest margins are certified to this, so smaller gaps are drawn here.
 
 
 def margins_figure(table: pd.DataFrame, titles: dict[str, str], near: float) -> Figure:
     """`table` is `Margins.table`. A panel names the norms whose heading gap is below `near`."""
-    rows = -(-len(titles) // _COLUMNS)
-    figure = new_figure(0.75 + 1.45 * rows)
-    for index, (name, title) in enumerate(titles.items()):
-        ax = figure.add_subplot(rows, _COLUMNS, index + 1)
+    figure, axes, _ = grid(len(titles), extra=0.6)
+    for ax, (name, title) in zip(axes, titles.items(), strict=True):
         margins_panel(ax, table[table["run"] == name], near)
         ax.set_title(title, parse_math=False)
-        if index % _COLUMNS == 0:
-            ax.set_ylabel("relative margin gap")
-        if index < len(titles) - _COLUMNS:
-            ax.set_xlabel("")
-    norms = enumerate(table["norm"].unique())
-    handles = [Line2D([], [], label=_NORMS[norm], **line_style(i)) for i, norm in norms]
-    handles.append(
-        Line2D([], [], label="gap of the heading, $w(t) - w(t/10)$", color="black", **_HEADING)
-    )
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    label_last_row(axes)
+    figure.supylabel("relative margin gap", fontsize="medium")
+    norms = {_NORMS[norm]: line_style(i) for i, norm in enumerate(table["norm"].unique())}
+    legend(figure, norms | {"gap of the heading, 𝑤(𝑡) − 𝑤(𝑡/10)": _HEADING | {"color": "black"}})
     return figure
 
 
@@ -45,7 +36,7 @@ def margins_panel(ax: Axes, rows: pd.DataFrame, near: float) -> None:
         style, heading = line_style(index), ends.loc[ends["norm"] == norm, "heading_gap"]
         ax.plot(line["log10_t"], _exponent(line["gap"]), linewidth=1.1, **style)
         ax.plot([1.04], _exponent(heading), color=style["color"], **_HEADING, **beside)
-    ax.text(0.04, 0.03, _verdict(ends, near), transform=ax.transAxes, fontsize=8)
+    ax.text(0.04, 0.03, _verdict(ends, near), transform=ax.transAxes, fontsize="small")
     time_axis(ax, max(rows["log10_t"].max(), 1), ticks=4)
     highest = _exponent(rows[["gap", "heading_gap"]].max()).max()
     ax.set_ylim(np.log10(_FLOOR) - 1.3, max(highest + 0.1, 0.6))

@@ -5,16 +5,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from implicit_bias.plots.axes import decades
+from implicit_bias.plots.axes import decades, time_axis
 from implicit_bias.plots.layout import drawn_entries, legend
 from implicit_bias.plots.runs import bands
 from implicit_bias.plots.style import THEORY, line_style, new_figure
 
 PANELS = {
-    "B": ("norm_over_final", "normalised norm", "linear"),
-    "C": ("mean_loss", "mean loss", "log"),
-    "D": ("angle_gap", "angle gap", "log"),
-    "E": ("margin_gap", "absolute margin gap", "log"),
+    "B": ("norm_over_final", "normalised norm"),
+    "C": ("mean_loss", "mean loss"),
+    "D": ("angle_gap", "angle gap"),
+    "E": ("margin_gap", "absolute margin gap"),
 }
 _NAMES = {
     "max-margin": "max-margin separator",
@@ -31,32 +31,43 @@ def curve_name(curve: str) -> str:
 
 
 def paper_figure(plane: pd.DataFrame, curves: pd.DataFrame, clock: str) -> Figure:
-    """The five panels. `clock` says what t counts."""
-    figure = new_figure(3.1)
-    axes = figure.subplot_mosaic("ABC;ADE", width_ratios=[1.55, 1, 1])
-    separators_panel(axes["A"], plane)
-    axes["A"].set_title("(A) data and separators")
-    for letter, (quantity, title, scale) in PANELS.items():
-        curves_panel(axes[letter], curves[curves["quantity"] == quantity], scale)
-        axes[letter].set_title(f"({letter}) {title}")
-    for letter in "DE":
-        axes[letter].set_xlabel(f"{clock} 𝑡")
+    """Each run's mean over its seeds, in a band that spans them. `clock` says what t counts."""
+    figure, axes = five_panels(plane, 3.1, 1.55)
+    lines = {name: line_style(index) for index, name in enumerate(curves["curve"].unique())}
+    curves = curves.assign(run=curves["curve"], log10_t=np.log10(curves["t"]))
+    for letter, (quantity, _) in PANELS.items():
+        ax = axes[letter]
+        bands(ax, curves[curves["quantity"] == quantity], "log10_t", "value", lines, "mean")
+        time_axis(ax, curves["log10_t"].max(), ticks=4)
+        ax.set_xlabel(f"{clock} 𝑡" if letter in "DE" else "")
+        if letter != "B":
+            ax.set_yscale("log")
+            low, high = np.log10(ax.get_ylim())
+            ax.set_ylim(bottom=10 ** min(low, np.floor(high) - 1))  # At least two ticks.
+            decades(ax.yaxis, 6)
     legend(figure, drawn_entries(axes["A"]))
     return figure
 
 
-def separators_panel(ax: Axes, plane: pd.DataFrame) -> None:
+def five_panels(plane: pd.DataFrame, height: float, share: float) -> tuple[Figure, dict[str, Axes]]:
+    """The paper's arrangement, with panel A drawn at `share` times the width of the others."""
+    figure = new_figure(height)
+    axes = figure.subplot_mosaic("ABC;ADE", width_ratios=[share, 1, 1])
+    _separators_panel(axes["A"], plane)
+    for letter, (_, title) in ({"A": ("", "data and last separators")} | PANELS).items():
+        axes[letter].set_title(f"({letter}) {title}")
+    return figure, axes
+
+
+def _separators_panel(ax: Axes, plane: pd.DataFrame) -> None:
     """The points, and the line w·x = 0 of each final iterate and of ŵ."""
     points, normals = (plane[plane["quantity"] == kind] for kind in ["point", "normal"])
     for label, rows in points.groupby("curve"):
         marker = "+" if label == "positive" else "o"
-        ax.plot(
-            rows["x1"], rows["x2"], marker, color="black", markersize=4, fillstyle="none", mew=0.7
-        )
+        ax.plot(rows["x1"], rows["x2"], marker, color="black", fillstyle="none", mew=0.7)
     _separators(ax, normals)
     x1, x2 = 1.1 * points[["x1", "x2"]].abs().max()
-    ax.set(xlim=(-x1, x1), ylim=(-x2, x2), xlabel="$x_1$", ylabel="$x_2$")
-    ax.set_box_aspect(1)
+    ax.set(xlim=(-x1, x1), ylim=(-x2, x2), xlabel="$x_1$", ylabel="$x_2$", box_aspect=1)
     if x2 > 5 * x1:  # Stretched data flattens every separator: show them at equal scales too.
         inset = ax.inset_axes((0.12, 0.64, 0.34, 0.34), xlim=(-x1, x1), ylim=(-x1, x1))
         inset.tick_params(labelsize="x-small", length=2, pad=1)
@@ -68,16 +79,3 @@ def _separators(ax: Axes, normals: pd.DataFrame) -> None:
     for index, (curve, w1, w2) in enumerate(normals[["curve", "x1", "x2"]].to_numpy()):
         style = THEORY if curve == "max-margin" else line_style(index)
         ax.axline((0, 0), (-w2, w1), label=curve_name(curve), **style)
-
-
-def curves_panel(ax: Axes, curves: pd.DataFrame, scale: str) -> None:
-    """Each run's mean over its seeds, with the band from the lowest to the highest."""
-    lines = {name: line_style(index) for index, name in enumerate(curves["curve"].unique())}
-    bands(ax, curves.rename(columns={"curve": "run"}), "t", "value", lines, "mean")
-    ax.set(xscale="log", yscale=scale, xlim=(1, curves["t"].max()))
-    ax.set_xticks(10.0 ** np.arange(0, np.log10(curves["t"].max()) + 1e-9, 2))
-    ax.minorticks_off()
-    if scale == "log":
-        low, high = np.log10(ax.get_ylim())
-        ax.set_ylim(bottom=10 ** min(low, np.floor(high) - 1))  # At least two ticks.
-        decades(ax.yaxis, 6)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from implicit_bias.plots.curves import curve_panel
 from implicit_bias.plots.fonts import add_missing_fonts
-from implicit_bias.plots.layout import Entries, grid, legend
+from implicit_bias.plots.layout import Entries, grid, label_last_row, legend
 from implicit_bias.plots.style import journal_style, save_as
 from implicit_bias.spec.style import CURVES, Style
 from implicit_bias.spec.types import keywords_of, one_of
@@ -63,8 +63,7 @@ def panels_figure(
     names = _panels(table, style)
     figure, axes, ticks = grid(len(names), 0.55 + 0.2 * bool(title), shown=shown)
     entries = _draw(table, dict(zip(names, axes, strict=True)), style, ticks)
-    for ax in axes[: -axes[0].get_gridspec().ncols]:  # type: ignore[union-attr]
-        ax.set_xlabel("")
+    label_last_row(axes)
     figure.align_ylabels()
     legend(figure, {label: line for each in entries for label, line in each.items()})
     if title:

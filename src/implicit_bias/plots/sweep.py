@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from implicit_bias.measure.sweep_table import FAILURES
-from implicit_bias.plots.axes import decades, exponent_axis, power_of_ten, time_axis
-from implicit_bias.plots.layout import legend
+from implicit_bias.plots.axes import LONG, exponent_axis, time_axis
+from implicit_bias.plots.layout import label_last_row, legend
 from implicit_bias.plots.style import GREY, band, line_style, new_figure
 
 _QUANTITIES = {
@@ -22,40 +22,30 @@ _QUANTITIES = {
 _COLUMNS = len(_QUANTITIES)
 _STEPS = {"step_size": "step size η", "step_scale": "step size / default"}
 _BAND = ["median", "lowest", "highest"]
-_CROSS: dict[str, Any] = {
-    "marker": "x",
-    "linestyle": "",
-    "markersize": 3.5,
-    "mew": 0.8,
-    "clip_on": False,
-}
+_CROSS: dict[str, Any] = {"marker": "x", "linestyle": "", "ms": 3.5, "mew": 0.8, "clip_on": False}
 _MARKED = 25  # Up to this many step sizes, each gets a dot.
 
 
 def step_size_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
     """The last iterate against the step size: a row per loss, and a line per optimizer."""
     bands = _as_exponents(bands)
+    exponents = np.log10(bands[step])
     styles = {name: line_style(i) for i, name in enumerate(bands["optimizer"].unique())}
     dots = {"marker": ".", "markersize": 3} if bands[step].nunique() <= _MARKED else {}
     figure, panels = _facets(bands, "loss", legend_rows=len(styles) // 3 + 1)
     for ax, rows in panels:
-        ax.set_xscale("log")
         failing = list(rows.loc[_failed(rows) > 0, "optimizer"].unique())
         for name, line in rows.groupby("optimizer", sort=False):
-            band(ax, line[step], line, "median", linewidth=1.1, **styles[name], **dots)
+            band(ax, exponents[line.index], line, "median", linewidth=1.1, **styles[name], **dots)
             if name in failing:
-                steps = line.loc[_failed(line) > 0, step]
-                _crosses(ax, steps, failing.index(name), styles[name]["color"])
-        decades(ax.xaxis, 4)
-        low, high = np.log10(bands[step].agg(["min", "max"]))
-        if np.floor(high) - np.ceil(low) < 1:  # Fewer than two ticks.
-            low, high = np.floor(low), np.floor(high) + 1
-        ax.set_xlim(10 ** (low - 0.04 * (high - low)), 10 ** (high + 0.04 * (high - low)))
+                x, top = exponents[line.index[_failed(line) > 0]], ax.get_xaxis_transform()
+                lane = np.full(len(x), 1 - 0.06 * failing.index(name))  # Along the top edge.
+                ax.plot(x, lane, color=styles[name]["color"], transform=top, **_CROSS)
+        exponent_axis(ax, exponents.min(), exponents.max(), ticks=3, along="x")
         ax.set_xlabel(_STEPS[step])
         _value_axis(ax, rows, room=0.09 * len(failing))
-    horizon = bands["log10_t"].max()
-    time = power_of_ten(horizon) if horizon == round(horizon) else f"$10^{{{horizon:.3g}}}$"
-    _finish(figure, f"{title}, after {time} steps", styles, bands, ncols=3)
+    time = f"$10^{{{bands['log10_t'].max():.7g}}}$"
+    _finish(figure, f"{title}, after {time} steps", styles, bands)
     return figure
 
 
@@ -76,7 +66,7 @@ def time_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
         ax.set_xlabel(ax.get_xlabel().replace(" (", "\n("))  # To fit a narrow panel.
         _value_axis(ax, rows)
     entries = {f"{size:.3g}": {"color": c} for size, c in zip(steps, colours, strict=True)}
-    _finish(figure, title, entries, bands, ncols=6, title=_STEPS[step])
+    _finish(figure, title, entries, bands, title=_STEPS[step])
     return figure
 
 
@@ -110,12 +100,6 @@ def _facets(
     ]
 
 
-def _crosses(ax: Axes, x: pd.Series, lane: int, colour: str) -> None:
-    """Marks along the top edge, in a lane for each optimizer."""
-    top = np.full(len(x), 1 - 0.06 * lane)
-    ax.plot(x, top, color=colour, transform=ax.get_xaxis_transform(), **_CROSS)
-
-
 def _value_axis(ax: Axes, rows: pd.DataFrame, room: float = 0) -> None:
     """Fit the y axis to these rows, with a share of `room` above them."""
     if rows["median"].isna().all():
@@ -124,18 +108,14 @@ def _value_axis(ax: Axes, rows: pd.DataFrame, room: float = 0) -> None:
         ax.set_yticks([])
         return
     low, high = rows["lowest"].min(), rows["highest"].max()
-    exponent_axis(ax, low, high, ticks=4)
-    scale = ax.yaxis.get_transform()
-    bottom, top = scale.transform(np.array(ax.get_ylim()))
-    ax.set_ylim(top=scale.inverted().transform(np.array([top + room * (top - bottom)]))[0])
+    exponent_axis(ax, low, high + room * min(high - low, LONG), ticks=4)
 
 
 def _finish(
     figure: Figure, heading: str, entries: dict, bands: pd.DataFrame, **options: Any
 ) -> None:
-    for ax in figure.axes[:-_COLUMNS]:
-        ax.set_xlabel("")
+    label_last_row(figure.axes)
     if failures := " or ".join(status for status in FAILURES if bands[status].any()):
         entries = entries | {failures: {"color": "black", **_CROSS}}
     legend(figure, entries, **options)
-    figure.suptitle(heading, fontsize="medium", x=0.01, ha="left", parse_math=False)
+    figure.suptitle(heading, x=0.01, ha="left")
