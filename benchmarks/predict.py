@@ -1,16 +1,18 @@
-"""`predict` against cvxpy's plain formulation and LinearSVC: time, error and memory.
+"""`predict` against LinearSVC, and on many classes: time, error and memory.
 
-A peer is stopped after `CAP` seconds. Its ratio is then a lower bound.
+With `--slow` it also meets cvxpy's plain formulation, and data of 100 classes. A peer is stopped
+after `CAP` seconds. Its ratio is then a lower bound.
 """
 
 import multiprocessing
+import sys
 import tracemalloc
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from unittest.mock import patch
 
-import cvxpy as cp
 import numpy as np
 from sklearn.svm import LinearSVC
 
@@ -18,6 +20,7 @@ import implicit_bias as ib
 from benchmarks.common import fashion_pair, report, seconds
 
 CAP = 15
+SLOW = "--slow" in sys.argv
 Data = tuple[np.ndarray, np.ndarray]
 
 
@@ -27,7 +30,15 @@ def gaussian(samples: int, features: int, noise: float = 0) -> Data:
     return X, X @ rng.normal(size=features) + noise * rng.normal(size=samples) > 0
 
 
+def last_layer(classes: int, per_class: int = 20, features: int = 256) -> Data:
+    """Standard normal features, plus half a standard normal centre for each class."""
+    rng, y = np.random.default_rng(0), np.repeat(np.arange(classes), per_class)
+    return rng.normal(size=(len(y), features)) + rng.normal(size=(classes, features))[y] / 2, y
+
+
 def with_cvxpy(X: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    import cvxpy as cp
+
     w = cp.Variable(X.shape[1])
     rows = X * np.where(y == y.max(), 1, -1)[:, None]
     cp.Problem(cp.Minimize(cp.sum_squares(w)), [rows @ w >= 1]).solve(solver=cp.CLARABEL)
@@ -71,7 +82,9 @@ def compare(name: str, data: Data) -> None:
     p = ib.predict(*data)
     ours = seconds(lambda: ib.predict(*data), repeats=5)
     report(f"{name}: KKT residual", p.kkt_residual, at_most=1e-12, note=f"in {ours:.3f} s")
-    for label, peer, target in [("cvxpy", with_cvxpy, 10), ("LinearSVC", with_linear_svc, 2)]:
+    for label, peer, target in [("LinearSVC", with_linear_svc, 2), ("cvxpy", with_cvxpy, 10)][
+        : 1 + SLOW
+    ]:
         time, w = capped(peer, data)
         outcome = (
             "no answer" if w is None else f"error {np.linalg.norm(w - p.w_hat) * p.margin:.0e}"
@@ -93,15 +106,42 @@ def compare_refusal(name: str, data: Data) -> None:
     report(f"{name}, not separable: speed-up over cvxpy", time / ours, at_least=2, note=note)
 
 
+def compare_many_classes() -> None:
+    data = last_layer(20)
+    ours = seconds(lambda: ib.predict(*data))
+    with patch("implicit_bias.theory.ray.suits", return_value=False):
+        dense = seconds(lambda: ib.predict(*data), repeats=1)
+    note = f"{ours:.2f} s against {dense:.1f} s"
+    report("20 classes: speed-up over the active-set method", dense / ours, at_least=5, note=note)
+    report("40 classes: seconds", seconds(partial(ib.predict, *last_layer(40))), at_most=15)
+    for classes, per_class, features in [(20, 5, 20_000), (10, 120, 2000), (100, 50, 512)][
+        : 2 + SLOW
+    ]:
+        X, y = last_layer(classes, per_class, features)
+        name, work = f"{len(X):,} × {features:,} in {classes} classes", partial(ib.predict, X, y)
+        note = f"in {seconds(work, repeats=1):.2f} s"
+        report(
+            f"{name}: peak memory over the data's",
+            peak_bytes(work) / X.nbytes,
+            at_most=7,
+            note=note,
+        )
+
+
 def main() -> None:
     separable = {
         "Fashion-MNIST 1 and 8": partial(fashion_pair, 1, 8),
         "Fashion-MNIST 0 and 7": partial(fashion_pair, 0, 7),
+        "Fashion-MNIST 1 and 7": partial(fashion_pair, 1, 7),
+        "1,000 × 5,000": partial(gaussian, 1000, 5000),
         "100,000 × 50": partial(gaussian, 100_000, 50),
         "200 × 20,000": partial(gaussian, 200, 20_000),
     }
     for name, load in separable.items():
         compare(name, load())
+    compare_many_classes()
+    if not SLOW:
+        return
     compare_refusal("Fashion-MNIST 0 and 6", fashion_pair(0, 6))
     compare_refusal("100,000 × 50", gaussian(100_000, 50, noise=0.5))
 

@@ -84,7 +84,6 @@ def test_the_spectral_norm_without_a_leading_direction():
         (ROWS * 1e200, {}, "rescale"),
         (np.eye(3, 300) * 1e200, {}, "rescale"),
         (np.eye(3, 300) * 1e-160, {}, "rescale"),
-        (np.ones((300, 70)), {"y": np.arange(300)}, "limit"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(X, settings, cause):

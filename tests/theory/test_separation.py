@@ -250,3 +250,8 @@ def test_long_data_has_the_maximum_likelihood_fit(classes, offset):
     assert not separated_by_highs(
         folded(X, y)[0].reshape(9000, classes - 1, -1)[s.conflict].reshape(-1, s.w_hat.size)
     ).all()
+
+
+def test_a_split_too_large_for_the_dense_solver_is_refused():
+    with pytest.raises(ValueError, match="limit"):
+        ib.separation(np.tile(np.eye(70), (5, 1))[:300], np.arange(300))

@@ -12,7 +12,7 @@ from implicit_bias.problem.fold import checked_weights, classes_of, finite_array
 from implicit_bias.problem.logs import log_sum_exp
 from implicit_bias.problem.losses import Loss
 from implicit_bias.problem.rows import Array, Problem
-from implicit_bias.problem.spectrum import squared_spectral_norm
+from implicit_bias.problem.spectrum import kernel_if_wide, squared_spectral_norm, top_eigenvalue
 from implicit_bias.spec.catalogue import loss_named
 
 
@@ -95,9 +95,9 @@ class Objective:
     def digest(self) -> str:
         """Tells whether a result was made on this data."""
         digest = hashlib.sha256()
-        for array in [*self.rows, *[self.sample_weight] * (self.sample_weight is not None)]:
+        for array in self.rows if self.sample_weight is None else [*self.rows, self.sample_weight]:
             for block in np.array_split(array, 1 + array.size // 2**16):
-                digest.update(np.ascontiguousarray(block + 0.0))  # −0 and 0 are the same.
+                digest.update((block + 0.0).tobytes())  # −0 and 0 are the same.
         return digest.hexdigest()[:16]
 
     def slope(self, u: Array) -> Array:
@@ -130,8 +130,14 @@ class Objective:
     @cached_property
     def squared_spectral_norm(self) -> float:
         """σ²max(X), with each sample repeated by its weight."""
-        X, weights = self.X, self.sample_weight
-        return squared_spectral_norm(X if weights is None else np.sqrt(weights)[:, None] * X)
+        roots = None if self.sample_weight is None else np.sqrt(self.sample_weight)[:, None]
+        if (kernel := self.kernel) is not None:
+            return top_eigenvalue(kernel if roots is None else roots * kernel * roots.T)
+        return squared_spectral_norm(self.X if roots is None else roots * self.X)
+
+    @cached_property
+    def kernel(self) -> np.ndarray | None:
+        return kernel_if_wide(self.X)
 
     def start(self, w0: ArrayLike | None) -> np.ndarray:
         """w(0), checked. A single number fills every weight."""

@@ -9,6 +9,7 @@ from implicit_bias.theory.span import Span, without
 from implicit_bias.theory.tolerances import ROUNDING
 
 NO_ROWS = np.empty(0, dtype=int)
+_TYPICAL_SAMPLES = 2000
 
 
 class Conflict(Exception):
@@ -27,17 +28,20 @@ class ActiveSet:
 
     def __init__(self, problem: Problem, lengths: np.ndarray, rows: np.ndarray = NO_ROWS) -> None:
         self.problem, self.lengths, self.rows = problem, lengths, rows
-        squares = np.einsum("nd,nd->d", problem.X, problem.X)
+        typical = problem.X[:: 1 + len(problem.X) // _TYPICAL_SAMPLES]
+        squares = np.einsum("nd,nd->d", typical, typical)
         profile = np.broadcast_to(np.sqrt(squares / (squares.sum() or 1)), problem.weight_shape)
         self.span = Span(problem.rows(rows), profile.ravel())
         self.frozen = 0
         self.w = self.alpha = np.empty(0)
+        self._measured = np.zeros_like(profile).ravel(), np.zeros(len(lengths))  # Spares passes.
         self.refine()
 
     def margins(self) -> np.ndarray:
-        if not self.w.any():  # Spares a pass over the data.
-            return np.zeros(len(self.lengths))
-        return self.problem.margins(self.w.reshape(self.problem.weight_shape)).ravel()
+        if not np.array_equal(self.w, self._measured[0]):
+            w = self.w.reshape(self.problem.weight_shape)
+            self._measured = self.w.copy(), self.problem.margins(w).ravel()
+        return self._measured[1]
 
     def spans(self, rows: np.ndarray) -> np.ndarray:
         """Whether each of the rows is in the span of the active ones."""

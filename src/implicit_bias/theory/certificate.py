@@ -50,7 +50,10 @@ def certify_optimum(
 ) -> dict[str, float]:
     """The residuals of the KKT conditions. α ≥ 0 on separated rows, and any sign on the others."""
     residuals = certify_margins(problem, w, 1.0 * separated, (alpha > 0) | ~separated)
-    error = np.abs(problem.combine(alpha.reshape(-1, problem.rivals)) - w).ravel()
+    by_sample = alpha.reshape(-1, problem.rivals)
+    used = by_sample.any(axis=1)
+    used = used if 4 * used.sum() < len(used) else np.s_[:]  # A pass costs less than a large copy.
+    error = np.abs(problem.take(used).combine(by_sample[used]) - w).ravel()
     size = np.linalg.norm(w)
     if error.max() > _NEGLIGIBLE * size:
         size = np.maximum(size, feature_sizes(problem, alpha))

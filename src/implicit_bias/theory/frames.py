@@ -10,14 +10,12 @@ from scipy.linalg.lapack import dpocon, dpstrf, dtrtri
 from implicit_bias.theory.equalities import precise_residual
 from implicit_bias.theory.tolerances import ROUNDING
 
-_MIN_FEATURES = 256
 _MIN_EIGENVALUE = 1e-3  # Of the unit rows' Gram matrix. Rounding errors grow by its inverse.
 
 
 class Frame(NamedTuple):
     X: np.ndarray  # The samples in these coordinates.
-    project: Callable[[np.ndarray], np.ndarray] = np.asarray  # Weights into them,
-    lift: Callable[[np.ndarray], np.ndarray] = np.asarray  # and back.
+    lift: Callable[[np.ndarray], np.ndarray] = np.asarray  # Takes weights back to the user's.
     precise: bool = False  # Whether each entry of X is right to its last digit.
 
     def scaled(self, factors: np.ndarray) -> "Frame":
@@ -25,10 +23,9 @@ class Frame(NamedTuple):
         return self._replace(X=self.X * factors, lift=lambda w: self.lift(w * factors))
 
 
-def narrowed(X: np.ndarray) -> Frame:
+def narrowed(X: np.ndarray, kernel: np.ndarray | None) -> Frame:
     """With far more features than samples, a basis of their span, if that costs no accuracy."""
-    wide = X.shape[1] >= max(2 * len(X), _MIN_FEATURES)
-    return (wide and _sample_frame(X)) or Frame(X)
+    return (kernel is not None and _sample_frame(X, kernel)) or Frame(X)
 
 
 def rotated(X: np.ndarray) -> Frame:
@@ -42,17 +39,15 @@ def rotated(X: np.ndarray) -> Frame:
     axes = np.zeros((min(len(X), len(order)), X.shape[1]))
     axes[:, order] = qr(X.T[order], mode="economic", pivoting=True)[0].T
     turned = np.column_stack([precise_residual(X, axis, np.zeros(len(X))) for axis in axes])
-    return Frame(turned, lambda w: w @ axes.T, lambda w: w @ axes, precise=True)
+    return Frame(turned, lambda w: w @ axes, precise=True)
 
 
-def _sample_frame(X: np.ndarray) -> Frame | None:
+def _sample_frame(X: np.ndarray, kernel: np.ndarray) -> Frame | None:
     """From the Gram matrix, if each sample is either clearly independent or exactly dependent."""
-    with np.errstate(over="ignore", invalid="ignore"):  # The solver refuses such a scale.
-        gram = X @ X.T
-    lengths = np.sqrt(gram.diagonal())
+    lengths = np.sqrt(kernel.diagonal())
     if not ((lengths > 0) & (lengths < np.inf)).all():
         return None
-    gram /= lengths
+    gram = kernel / lengths
     gram /= lengths[:, None]
     factor, pivots, rank, _ = dpstrf(gram, tol=_MIN_EIGENVALUE, lower=True)
     L, order = np.tril(factor[:, :rank]), pivots - 1
@@ -63,7 +58,7 @@ def _sample_frame(X: np.ndarray) -> Frame | None:
     T[order[:rank]] = dtrtri(L[:rank], lower=True)[0].T
     T = _reflected(T / lengths[:, None]).T  # The axes are the rows of TX, which is never formed.
     coordinates = _reflected(L[np.argsort(order)] * lengths[:, None])
-    frame = Frame(coordinates, lambda w: (w @ X.T) @ T.T, lambda w: (w @ T) @ X)
+    frame = Frame(coordinates, lambda w: (w @ T) @ X)
     if (dependent := order[rank:]).size:
         lost = frame.lift(coordinates[dependent])
         lost -= X[dependent]

@@ -16,12 +16,12 @@ from implicit_bias.spec.types import keywords_of
 from implicit_bias.theory.active_set import NO_ROWS, Conflict
 from implicit_bias.theory.columns import worst_column
 from implicit_bias.theory.folded import callers_samples, contrasts, per_row
-from implicit_bias.theory.frames import Frame, narrowed
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.rates import log10_horizon, rate_constants
 from implicit_bias.theory.ray import Overlap, Ray, solve_ray, solve_ray_with_care
 from implicit_bias.theory.separability import IllConditionedError, NotSeparableError
 from implicit_bias.theory.split import Split, find_split, kind_with_intercept
+from implicit_bias.theory.start import Start
 from implicit_bias.theory.tolerances import UncertifiedError, overflow_is_uncertified
 
 
@@ -57,14 +57,13 @@ def prediction_or_split(
     objective: Objective, descent: Descent, *, whole: bool
 ) -> Prediction | Split:
     """Most separable data is solved at once. If that fails, it is the split that says why."""
-    frame, overlap = narrowed(objective.X), Overlap.empty(objective)
+    overlap, _ = Overlap.empty(objective), objective.kernel  # Both threads use the kernel.
     try:
         with ThreadPoolExecutor(1) as beside:  # The default step can take as long as the SVM.
-            filled = beside.submit(with_defaults, objective, descent, frame)
-            ray = solve_ray(
-                objective, frame, overlap, lambda: effective_step(objective, filled.result())
-            )
-        return described(objective, filled.result(), ray)
+            start = beside.submit(Start.of, objective, descent)
+            overshoot = beside.submit(lambda: start.result().overshoot(objective))
+            ray = solve_ray(objective, overlap, lambda: start.result().step)
+        return described(objective, start.result(), overshoot.result(), ray)
     except Conflict as conflict:
         suspects = conflict.rows
     except UncertifiedError:
@@ -73,8 +72,8 @@ def prediction_or_split(
     if split.conflict.size:
         return split
     with blaming_a_column(objective, split.kind):
-        ray = solve_ray_with_care(objective, overlap, effective_step(objective, filled.result()))
-    return described(objective, filled.result(), ray)
+        ray = solve_ray_with_care(objective, overlap, start.result().step)
+    return described(objective, start.result(), overshoot.result(), ray)
 
 
 def check_covered(descent: Descent) -> None:
@@ -92,29 +91,8 @@ def blaming_a_column(objective: Objective, kind: str) -> Iterator[None]:
         raise IllConditionedError(kind, worst_column(objective.X)) from error
 
 
-def with_defaults(objective: Objective, descent: Descent, frame: Frame | None = None) -> Descent:
-    """The settings as a result records them. A narrow frame is the quicker way to the step."""
-    w0 = start = objective.start(descent.w0)
-    if frame and frame.X is not objective.X:
-        objective, start = objective.with_features(frame.X), frame.project(w0)
-    return descent.for_theory().but(
-        step_size=descent.step_size or objective.safe_step(start),
-        momentum=descent.gamma,
-        w0=w0.tolist() if w0.any() else None,
-    )
-
-
-def effective_step(objective: Objective, descent: Descent) -> float:
-    step = descent.effective_step(descent.step_size, objective.total_weight)  # type: ignore[arg-type]
-    if not 0 < step < np.inf:
-        raise ValueError(
-            f"the effective step from step_size={descent.step_size} does not fit a double"
-        )
-    return step
-
-
-def described(objective: Objective, descent: Descent, ray: Ray) -> Prediction:
-    step, w0 = effective_step(objective, descent), objective.start(descent.w0)
+def described(objective: Objective, start: Start, overshoot: float, ray: Ray) -> Prediction:
+    descent, step, w0 = start
     w_hat, w_tilde = ray.levels[0], ray.w_tilde
     # Adam leaves the rows' span, so only a support that spans every weight pins its residual down.
     spans_data = ray.spans_data and (not descent.traits.adaptive or len(ray.independent) == w0.size)
@@ -136,7 +114,7 @@ def described(objective: Objective, descent: Descent, ray: Ray) -> Prediction:
         spanning_contrasts=contrasts(objective.rows).rows(ray.independent),
         effective_step=step,
         kappa=ray.kappa,
-        log10_horizon=log10_horizon(objective, descent, ray, step, w0),
+        log10_horizon=log10_horizon(objective, ray, overshoot),
         settings=descent.settings(),
         **ray.certificate,
         **rate_constants(ray, w_tilde, step),

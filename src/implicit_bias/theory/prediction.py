@@ -1,11 +1,15 @@
 """What `predict` returns. Opening a stored prediction needs NumPy alone."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from implicit_bias.storage import Stored
+
+_SMALL_BASIS = 10**6  # Entries.
+_LEAST_PIVOT = 1e-7  # With smaller ones, a single correction may not restore all digits.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,16 +62,47 @@ class Prediction(Stored):
     @cached_property
     def basis(self) -> np.ndarray:
         """Orthonormal rows that span S₁, in flattened weights."""
-        return _orthonormal(self.spanning_rows)
+        rows = self.spanning_rows
+        # With the largest features first, QR keeps the digits of the small ones.
+        order = np.argsort(-np.abs(rows).max(axis=0), kind="stable")
+        return np.linalg.qr(rows.T[order]).Q[np.argsort(order)].T
 
     def within_span(self, w: np.ndarray) -> np.ndarray:
-        """The projection on `basis` of weights, or of a stack, with no large matrix if d > n."""
-        samples = self.spanning_samples
-        if samples.shape[1] <= 2 * len(samples):
+        """The projection on `basis` of weights or of a stack, without `basis` if that is large."""
+        samples, index, contrasts = (
+            self.spanning_samples,
+            self.spanning_index,
+            self.spanning_contrasts,
+        )
+        if len(index) * self.w_hat.size <= _SMALL_BASIS or self._gram_inverse is None:
             return (w.reshape(-1, self.w_hat.size) @ self.basis.T @ self.basis).reshape(w.shape)
-        frame = _orthonormal(samples)
-        narrow = replace(self, spanning_samples=samples @ frame.T, w_hat=self.w_hat @ frame.T)
-        return narrow.within_span(w @ frame.T) @ frame
+        stack = w.reshape(-1, contrasts.shape[1], samples.shape[1])
+        projections = np.zeros(stack.shape)
+        for _ in range(2):  # The second time corrects the first.
+            rests = stack - projections
+            margins = [((samples @ rest.T)[index] * contrasts).sum(axis=1) for rest in rests]
+            for projection, a in zip(
+                projections, self._gram_inverse(np.transpose(margins)).T, strict=True
+            ):
+                shares = np.zeros((len(samples), contrasts.shape[1]))
+                np.add.at(shares, index, a[:, None] * contrasts)
+                projection += shares.T @ samples
+        return projections.reshape(w.shape)
+
+    @cached_property
+    def _gram_inverse(self) -> Callable[[np.ndarray], np.ndarray] | None:
+        """Of the spanning rows' Gram matrix; None if that is too badly conditioned."""
+        from scipy.linalg import cho_solve, lapack
+
+        gram = self.spanning_contrasts @ self.spanning_contrasts.T
+        kernel = self.spanning_samples @ self.spanning_samples.T
+        for row, sample in zip(gram, self.spanning_index, strict=True):
+            row *= kernel[sample, self.spanning_index]
+        squares = gram.diagonal().copy()
+        root, failed = lapack.dpotrf(gram.T, overwrite_a=True)
+        if failed or (root.diagonal() ** 2 < _LEAST_PIVOT * squares).any():
+            return None
+        return partial(cho_solve, (root, False), check_finite=False)
 
     @property
     def degenerate(self) -> bool:
@@ -101,9 +136,3 @@ def listing(title: str, **values: str | np.ndarray) -> str:
             value = np.array2string(value, precision=6, threshold=8, edgeitems=2, separator=", ")
         lines.append(f"  {name:<14}{' '.join(value.split())}")
     return "\n".join(lines)
-
-
-def _orthonormal(rows: np.ndarray) -> np.ndarray:
-    """With the largest features first, QR keeps the digits of the small ones."""
-    order = np.argsort(-np.abs(rows).max(axis=0), kind="stable")
-    return np.linalg.qr(rows.T[order]).Q[np.argsort(order)].T

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from implicit_bias.problem.objective import Objective
-from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.types import FARTHEST
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.ray import Ray
@@ -26,23 +25,18 @@ def rate_constants(ray: Ray, w_tilde: np.ndarray, step: float) -> dict[str, Any]
     }
 
 
-def log10_horizon(
-    objective: Objective, descent: Descent, ray: Ray, step: float, w0: np.ndarray
-) -> float:
+def log10_horizon(objective: Objective, ray: Ray, overshoot: float) -> float:
     """A power of ten by which the residual has settled: its transient, then its decay t^(−κ)."""
     if ray.kappa == 0:
         return FARTHEST
-    first_step = -step * objective.gradient(np.zeros_like(w0))
-    if descent.traits.adaptive:  # Adam moves each weight by at most about η a step.
-        first_step = np.sign(first_step) * descent.step_size
-    offset, start = objective.margins(np.array([ray.w_tilde, w0 + first_step])).reshape(2, -1)
+    offset = objective.margins(ray.w_tilde).ravel()
     # A row off the margin weighs exp(−x·w̃) t^(1 − ŵ·x), which has to fall below the support.
     others = ~ray.tied & (ray.margins < np.inf)
     excess = ray.margins[others] - 1
     above = (ray.log_factors - offset)[others] - np.log(ray.alpha.max())
     transient = max(_rise(ray), (above / excess).max(initial=0))
     # A far start, or the overshoot of a large step, comes back only linearly in log t.
-    log_t = transient + (np.abs(start).max() - np.log(_SETTLED)) / ray.kappa
+    log_t = transient + (overshoot - np.log(_SETTLED)) / ray.kappa
     return _rounded_up(log_t / np.log(10))
 
 

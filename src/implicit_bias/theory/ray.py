@@ -11,9 +11,11 @@ from implicit_bias.theory.active_set import NO_ROWS, Conflict
 from implicit_bias.theory.certificate import certify_optimum
 from implicit_bias.theory.columns import powers_of_two
 from implicit_bias.theory.frames import Frame, narrowed, rotated
-from implicit_bias.theory.levels import find_levels, spans_all
-from implicit_bias.theory.offset import find_offset
-from implicit_bias.theory.svm import solve_svm
+from implicit_bias.theory.gram import GaveUp
+from implicit_bias.theory.iterative import IterativeSolver, suits
+from implicit_bias.theory.levels import Level, find_levels, spans_all
+from implicit_bias.theory.offset import Offset, find_offset
+from implicit_bias.theory.svm import checked_lengths, solve_closest_pairs, solve_svm
 from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError, overflow_is_uncertified
 
 _FREE = 1e7  # In a column of so many margins, a weight's share of ‖ŵ‖² is about rounding.
@@ -58,22 +60,49 @@ class Ray(NamedTuple):
 
 @overflow_is_uncertified()
 def solve_ray(
-    objective: Objective, frame: Frame, overlap: Overlap, step: Callable[[], float]
+    objective: Objective, overlap: Overlap, step: Callable[[], float], frame: Frame | None = None
 ) -> Ray:
-    """Solve in the frame's coordinates. Raises `Conflict` or `UncertifiedError` if that fails.
+    """Raises `Conflict` or `UncertifiedError` if it fails, in the frame given or the quickest.
 
     The effective `step` is asked for late, since the SVM can be solved while it is being found.
     """
-    problem, (separated, independent, log_factors) = objective.rows._replace(X=frame.X), overlap
-    if objective.sample_weight is not None:
-        log_factors = log_factors + np.repeat(np.log(objective.sample_weight), objective.rivals)
-    active = solve_svm(problem, np.flatnonzero(separated), independent)
-    held = active.rows[: active.frozen]
-    levels = find_levels(active, np.flatnonzero(separated))
-    first = levels[0]
-    log_factors = log_factors + np.log(step())
-    offset = find_offset(problem, active.span, first, len(held), log_factors[first.members])
+    rows, weights = np.flatnonzero(overlap.separated), objective.sample_weight
+    log_weights = 0 if weights is None else np.repeat(np.log(weights), objective.rivals)
 
+    def log_factors() -> np.ndarray:
+        return overlap.log_factors + log_weights + np.log(step())
+
+    if frame is None and overlap.separated.all() and suits(objective):
+        checked_lengths(objective.rows, rows)
+        solve_closest_pairs(objective.rows)
+        with suppress(GaveUp, UncertifiedError), overflow_is_uncertified():
+            solver = IterativeSolver(objective)
+            found = [solver.level], solver.offset(log_factors()), solver.spans_data()
+            return _certified(objective, Frame(objective.X), overlap, log_factors(), *found)
+
+    frame = frame or narrowed(objective.X, objective.kernel)
+    active = solve_svm(objective.rows._replace(X=frame.X), rows, overlap.independent)
+    held, levels = active.frozen, find_levels(active, rows)
+    offset = find_offset(
+        active.problem, active.span, levels[0], held, log_factors()[levels[0].members]
+    )
+    spans_data = len(levels) == 1 and spans_all(
+        active, np.delete(rows, np.searchsorted(rows, levels[0].tied))
+    )
+    return _certified(objective, frame, overlap, log_factors(), levels, offset, spans_data)
+
+
+def _certified(
+    objective: Objective,
+    frame: Frame,
+    overlap: Overlap,
+    log_factors: np.ndarray,
+    levels: list[Level],
+    offset: Offset,
+    spans_data: bool,
+) -> Ray:
+    problem, separated, first = objective.rows._replace(X=frame.X), overlap.separated, levels[0]
+    held, support = np.split(first.independent, [len(offset.held_alpha)])
     alpha, row_levels = np.zeros(len(separated)), np.zeros(len(separated), dtype=int)
     alpha[first.members], alpha[held] = offset.alpha, offset.held_alpha
     for number, level in enumerate(levels, 1):
@@ -96,8 +125,8 @@ def solve_ray(
         row_levels=row_levels,
         margins=np.where(separated, first.margins, np.inf),
         log_factors=log_factors,
-        independent=np.concatenate([independent, first.independent[len(held) :]]),
-        spans_data=len(levels) == 1 and spans_all(active, np.flatnonzero(separated & ~tied)),
+        independent=np.concatenate([overlap.independent, support]),
+        spans_data=spans_data,
         stiffness=offset.stiffness,
         certificate=certify_optimum(*checked, alpha, separated),
     )
@@ -107,7 +136,7 @@ def solve_ray_with_care(objective: Objective, overlap: Overlap, step: float) -> 
     """For rows that are known to be separable, in whichever frame can certify it."""
     if not overlap.separated.all():  # Otherwise this has failed already.
         with suppress(Conflict, UncertifiedError):
-            return solve_ray(objective, narrowed(objective.X), overlap, lambda: step)
+            return solve_ray(objective, overlap, lambda: step)
     frame = rotated(objective.X)
     sizes = powers_of_two(np.abs(frame.X).max(axis=0))
     # A column far larger than the margin does its work with a weight that adds nothing to ‖ŵ‖. It
@@ -116,7 +145,7 @@ def solve_ray_with_care(objective: Objective, overlap: Overlap, step: float) -> 
     while True:
         ceiling = powers_of_two(4 * enough)
         ray = solve_ray(
-            objective, frame.scaled(np.minimum(ceiling / sizes, 1)), overlap, lambda: step
+            objective, overlap, lambda: step, frame.scaled(np.minimum(ceiling / sizes, 1))
         )
         enough = _FREE / np.linalg.norm(ray.levels[0])
         if ceiling >= min(enough, sizes.max()):

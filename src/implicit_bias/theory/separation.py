@@ -19,15 +19,14 @@ from implicit_bias.theory.predict import (
     blaming_a_column,
     check_covered,
     described,
-    effective_step,
     prediction_or_split,
-    with_defaults,
 )
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.rates import log10_overlap_horizon
 from implicit_bias.theory.ray import Overlap, solve_ray_with_care
 from implicit_bias.theory.separated import Separation
 from implicit_bias.theory.split import Split, kind_with_intercept, overlap_of_a_sample
+from implicit_bias.theory.start import Start
 from implicit_bias.theory.tolerances import CERTIFIED
 
 
@@ -60,11 +59,11 @@ def separation_of(objective: Objective, descent: Descent) -> Separation:
     separated = found.separated.reshape(-1, objective.rivals)
     with blaming_a_column(objective, found.kind):
         with ThreadPoolExecutor(1) as beside:
-            filled = beside.submit(with_defaults, objective, descent)
+            start = beside.submit(Start.of, objective, descent)
             fit = fit_overlap(
                 objective.with_features(found.problem.X), separated, found.independent
             )
-        return _incomplete(objective, filled.result(), found, fit, intercept)
+        return _incomplete(objective, start.result(), found, fit, intercept)
 
 
 def _complete(objective: Objective, prediction: Prediction) -> Separation:
@@ -89,16 +88,16 @@ def _complete(objective: Objective, prediction: Prediction) -> Separation:
 
 
 def _incomplete(
-    objective: Objective, descent: Descent, split: Split, fit: Fit, intercept: str
+    objective: Objective, start: Start, split: Split, fit: Fit, intercept: str
 ) -> Separation:
     separated = split.separated.reshape(-1, objective.rivals)
     span = OverlapSpan(objective.rows.rows(split.independent))
     w_finite = span.shortest(fit.margins.ravel()[split.independent])
-    w_finite, w0 = w_finite.reshape(objective.rows.weight_shape), objective.start(descent.w0)
+    w_finite, (descent, step, w0) = w_finite.reshape(objective.rows.weight_shape), start
     u = objective.margins(w_finite)
     _certify_finite_part(objective, w_finite, np.abs(u - fit.margins) * ~separated)
 
-    ray, step = None, effective_step(objective, descent)
+    ray = None
     if separated.any():
         # Leaving out the features that the overlap spans changes nothing, and they are often the
         # raw ones. On the ray, each separated row's loss has a constant factor from w_finite.
@@ -106,7 +105,7 @@ def _incomplete(
         log_factors = log_own_share(objective, u, separated) - u
         overlap = Overlap(split.separated, split.independent, log_factors.ravel())
         solved = solve_ray_with_care(objective.with_features(X), overlap, step)
-        ray = described(objective, descent, solved)
+        ray = described(objective, start, start.overshoot(objective), solved)
     curvature = span.least_curvature(fit.spread)
     far = np.abs(objective.margins(w0) - u if w0.any() else u).max()
     unmoved = w0 - (span.basis @ w0.ravel() @ span.basis).reshape(w0.shape)

@@ -13,11 +13,14 @@ import numpy as np
 
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import Problem
+from implicit_bias.problem.spectrum import kernel_if_wide
 from implicit_bias.theory.active_set import NO_ROWS, ActiveSet, Conflict
 from implicit_bias.theory.certificate import certify_conflict, certify_margins
 from implicit_bias.theory.columns import conditioned, has_constant, independent_columns
 from implicit_bias.theory.folded import dimension, row_blocks, row_lengths
+from implicit_bias.theory.frames import narrowed
 from implicit_bias.theory.pricing import separate
+from implicit_bias.theory.svm import check_size
 from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError
 
 _PROBES = 3
@@ -51,7 +54,10 @@ class Split(NamedTuple):
 
 def find_split(problem: Problem, suspects: np.ndarray = NO_ROWS, *, whole: bool = True) -> Split:
     """Look among the `suspects` first. Unless `whole`, stop as soon as there is a conflict."""
-    problem = problem._replace(X=conditioned(problem.X))
+    X = conditioned(problem.X)
+    problem = problem._replace(X=narrowed(X, kernel_if_wide(X)).X)
+    if whole or not suspects.size:
+        check_size(problem)
     active = ActiveSet(problem, row_lengths(problem))
     separated, residual = active.lengths > 0, 0.0
     first = np.flatnonzero(~separated)[:1]  # A zero row is a conflict on its own.

@@ -1,6 +1,7 @@
 """The SVM of the separated rows: the shortest w that gives each a margin of at least 1."""
 
 from itertools import combinations
+from math import prod
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from implicit_bias.theory.folded import row_lengths
 from implicit_bias.theory.guess import guess_active
 from implicit_bias.theory.pricing import separate
 
-MAX_RANK = 20_000
+MAX_ENTRIES = 20_000**2  # Of the dense factor of the support, if that is larger than the data.
 _LENGTHS = (1e-100, 1e100)  # α scales like length⁻², and products of such must fit a double.
 _MIN_ROWS_TO_GUESS = 32
 _MIN_WEIGHTS_TO_TRY_PAIRS = 1024
@@ -19,23 +20,27 @@ _PAIRS_TRIED = 3
 
 def solve_svm(problem: Problem, rows: np.ndarray, held: np.ndarray = NO_ROWS) -> ActiveSet:
     """The optimal active set, with w orthogonal to the `held` rows. It may raise `Conflict`."""
-    weights = int(np.prod(problem.weight_shape))
-    if (rank := min(len(rows) + len(held), weights)) > MAX_RANK:
-        raise ValueError(f"the support could span {rank} dimensions; the limit is {MAX_RANK}")
-    lengths = _checked_lengths(problem, rows)
-    active = ActiveSet(problem, lengths)
-    if len(rows) < len(lengths):
+    check_size(problem)
+    lengths = checked_lengths(problem, rows)
+    few = _MIN_ROWS_TO_GUESS <= len(rows) == len(lengths) <= 1.25 * prod(problem.weight_shape)
+    active = ActiveSet(problem, lengths, guess_active(problem.rows(rows)) if few else NO_ROWS)
+    if held.size:
         active.hold(held)
-    else:
-        if isinstance(problem, MultiClass) and weights >= _MIN_WEIGHTS_TO_TRY_PAIRS:
-            _solve_closest_pairs(problem)
-        if _MIN_ROWS_TO_GUESS <= len(rows) <= 1.25 * weights:
-            active = ActiveSet(problem, lengths, guess_active(problem.rows(rows)))
     separate(active, rows)
     return active
 
 
-def _checked_lengths(problem: Problem, rows: np.ndarray) -> np.ndarray:
+def check_size(problem: Problem) -> None:
+    weights = prod(problem.weight_shape)
+    rank = min(len(problem.X) * problem.rivals, weights)
+    if rank * weights > max(MAX_ENTRIES, problem.X.size):
+        raise ValueError(
+            f"this data needs the dense solver, which could hold {rank:,} rows of {weights:,} "
+            f"weights; the limit is {MAX_ENTRIES:,} values"
+        )
+
+
+def checked_lengths(problem: Problem, rows: np.ndarray) -> np.ndarray:
     lengths = row_lengths(problem)
     extreme = rows[(lengths[rows] < _LENGTHS[0]) | (lengths[rows] > _LENGTHS[1])][:1]
     if problem.rows(extreme).any():
@@ -46,8 +51,13 @@ def _checked_lengths(problem: Problem, rows: np.ndarray) -> np.ndarray:
     return lengths
 
 
-def _solve_closest_pairs(problem: MultiClass) -> None:
+def solve_closest_pairs(problem: Problem) -> None:
     """A conflict between two classes is far quicker to find without the other classes."""
+    if (
+        not isinstance(problem, MultiClass)
+        or prod(problem.weight_shape) < _MIN_WEIGHTS_TO_TRY_PAIRS
+    ):
+        return
     labels, classes = problem.order[:, 0], problem.rivals + 1
     means = {label: problem.X[labels == label].mean(axis=0) for label in np.unique(labels)}
     pairs = sorted(

@@ -1,0 +1,148 @@
+"""The ray of generic data with a large support, from products with the data alone.
+
+The active-set method keeps a dense factor of the support, and pays for each row that enters it.
+Conjugate gradients do neither, but they need independent support rows and no ties.
+"""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.rows import MultiClass
+from implicit_bias.theory.folded import dimension
+from implicit_bias.theory.gram import GaveUp, Gram
+from implicit_bias.theory.levels import Level
+from implicit_bias.theory.offset import Offset
+from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING
+
+_MIN_WEIGHTS, _MIN_ROWS = 1024, 256  # Below either, the active-set method is as quick.
+_EXACT = 1e-14  # The error left in a margin.
+_ROUGH = 0.3  # By how much a solve cuts the error while the support still changes.
+_STEPS = 40  # The most for such a solve, whose rows may yet be dependent.
+_ENTERING = 3  # Rivals of one sample at a time.
+_LEAST_ROOM = 32  # Dimensions left by the support. Data with no ŵ uses them all up.
+_PROBED = 1e-6  # A random right-hand side cannot be met so well by dependent rows.
+
+
+def suits(objective: Objective) -> bool:
+    """Many classes, or about as many features as samples: a large support is then usual."""
+    rows, weights = len(objective.X) * objective.rivals, dimension(objective.rows)
+    is_large = weights >= _MIN_WEIGHTS and rows >= _MIN_ROWS
+    return is_large and (objective.rivals > 1 or rows <= weights)
+
+
+class IterativeSolver:
+    """Making it finds ŵ. Any of its methods may raise `GaveUp`."""
+
+    def __init__(self, objective: Objective) -> None:
+        self.problem, self.gram = objective.rows, Gram(objective)
+        self.random = np.random.default_rng(0)
+        # Of samples that repeat, the first stands for all.
+        labels = self.problem.order[:, 0] if isinstance(self.problem, MultiClass) else 0
+        direction = self.random.normal(size=objective.X.shape[1])
+        keys = np.einsum("nd,d->n", objective.X, direction) + 1j * labels
+        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+        self.first = first[group]
+        self.alpha, margins = _solve_dual(self.gram, self.first == np.arange(len(keys)))
+        self.support = self.alpha > 0
+
+        members = self.support[self.first]
+        is_clear = (self.alpha * self.gram.squares > CERTIFIED)[self.first] | (
+            margins > 1 + CERTIFIED
+        )
+        if not is_clear.all():
+            raise GaveUp
+        self._solve(self.random.normal(size=margins.shape), _PROBED)
+        tied, independent = np.flatnonzero(members), np.flatnonzero(self.support)
+        w = self.problem.combine(self.alpha).ravel()
+        self.level = Level(w, margins.ravel(), tied, tied, independent, self.alpha[self.support])
+
+    def offset(self, log_factors: np.ndarray) -> Offset:
+        """w̃ is the combination of the support rows with the margins log(c/α)."""
+        log_factors = log_factors.reshape(self.alpha.shape)
+        totals = np.full(self.alpha.shape, -np.inf)
+        np.logaddexp.at(totals, self.first, log_factors)
+        margins = np.zeros(self.alpha.shape)
+        margins[self.support] = totals[self.support] - np.log(self.level.alpha)
+        w = self.problem.combine(self._solve(margins, _EXACT)).ravel()
+        alpha = (self.alpha[self.first] * np.exp(log_factors - totals[self.first])).ravel()
+        return Offset(w, alpha[self.level.members], np.empty(0), self._stiffness())
+
+    def spans_data(self) -> bool:
+        """Whether it spans a random combination of the rows. Those span whole features."""
+        if self.support.sum() % self.problem.rivals:
+            return False
+        w = self.problem.combine(self.random.normal(size=self.alpha.shape))
+        rest = w - self.problem.combine(self._solve(self.problem.margins(w), CERTIFIED))
+        return bool(np.linalg.norm(rest) < _PROBED * np.linalg.norm(w))
+
+    def _solve(self, b: np.ndarray, tolerance: float) -> np.ndarray:
+        return self.gram.solve(self.support, b, tolerance)
+
+    def _stiffness(self) -> float:
+        """Σ αxxᵀ has the non-zero eigenvalues of √α G √α, the least of which LOBPCG finds."""
+        from scipy.sparse.linalg import lobpcg  # Slow to import.
+
+        diagonal = (self.alpha * self.gram.squares)[self.support]
+        roots = np.sqrt(self.level.alpha / diagonal.min())[:, None]  # Makes it about 1.
+
+        def on_support(operator: Callable, v: np.ndarray) -> np.ndarray:
+            spread = np.zeros(self.alpha.shape)
+            spread[self.support] = v[:, 0]
+            return operator(spread)[self.support][:, None]
+
+        with warnings.catch_warnings(action="ignore"):  # Its residual is checked below.
+            (value,), _, residuals = lobpcg(
+                lambda v: roots * on_support(self.gram, roots * v),
+                self.random.normal(size=roots.shape) / roots**2,
+                M=lambda v: (
+                    on_support(partial(self.gram.precondition, self.support), v / roots) / roots
+                ),
+                tol=_PROBED,
+                maxiter=1000,
+                largest=False,
+                retResidualNormsHistory=True,
+            )
+        if not np.min(residuals) < value / 10:
+            raise GaveUp
+        return float(value * diagonal.min())
+
+
+def _solve_dual(gram: Gram, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The α ≥ 0 on these samples that minimises ½αᵀGα − Σα, and its margins Gα.
+
+    Each step solves for the rows that have weight or most lack margin, then drops those whose α
+    is negative and solves again. The solves get finer once the rows stay the same.
+    """
+    alpha, margins = np.zeros((2, len(samples), gram.problem.rivals))
+    free, error, fineness = alpha > 0, np.inf, 1
+    while True:
+        lack = np.where(alpha > 0, 0, 1 - margins) * samples[:, None]
+        room = dimension(gram.problem) - np.count_nonzero(alpha)
+        before, free = free, (alpha > 0) | _entering(lack, room)
+        previous, error = error, np.abs((1 - margins) * free).max()
+        if error < _EXACT or previous / 2 < error < ROUNDING:
+            return alpha, margins
+        fineness = fineness + 6 if (free == before).all() else 1
+        rows, tolerance = free, max(_ROUGH**fineness, _EXACT / error / 10)
+        while True:
+            alpha += gram.solve(rows, 1 - margins, tolerance, _STEPS * fineness)
+            is_done, rows = alpha.min() >= 0, alpha > 0
+            alpha *= rows
+            margins = gram(alpha)
+            if is_done:
+                break
+
+
+def _entering(lack: np.ndarray, room: int) -> np.ndarray:
+    """A few rivals of each sample, and in all so few rows that they are likely independent."""
+    if room < _LEAST_ROOM:
+        raise GaveUp
+    if lack.shape[1] > _ENTERING:
+        np.put_along_axis(lack, np.argpartition(-lack, _ENTERING)[:, _ENTERING:], 0, axis=1)
+    if lack.size > room // 2:
+        lack.flat[np.argpartition(-lack.ravel(), room // 2)[room // 2 :]] = 0
+    return lack > _EXACT
