@@ -28,13 +28,17 @@ DATASETS = {
 }
 
 
-def measured(X, y=None, *, sample_weight=None, **settings):
+def inputs(X, y=None, *, sample_weight=None, **settings):
     X, descent = np.array(X, dtype=float), Descent.of(**settings)
     objective, plain = Objective.of(X, y, descent.loss, sample_weight), descent.for_theory()
     theory = separation_of(objective.with_loss(plain.loss), plain)
     run = run_descent(objective, descent, descent.log10_t or theory.log10_horizon)
     validation = Objective.of(-X[::-1] + 0.1 * X, y, sample_weight=sample_weight)
-    return evidence_of(objective, descent, theory, run, validation, STEPS)
+    return objective, descent, theory, run, validation
+
+
+def measured(X, y=None, **settings):
+    return evidence_of(*inputs(X, y, **settings), STEPS)
 
 
 @cache

@@ -28,8 +28,7 @@ def solvers_alpha(e):
 
 
 def dropped_level(e):
-    last = e.row_levels.max()
-    return predicting(e, levels=lambda levels: levels[:-1], row_levels=lambda m: m * (m < last))
+    return predicting(e, levels=lambda levels: levels[:-1])
 
 
 def longer_last_level(factor):
@@ -132,8 +131,8 @@ CONTROLS = [
     ("residual-vanishes", "spanning", shifted_w_tilde, "‖r‖/‖ŵ‖"),
     ("residual-vanishes", "spanning", displaced_flow, "another start"),
     ("residual-vanishes", "spanning", wrong("kappa", 1.05), "exponent"),
-    ("iterated-logs", "two-levels", dropped_level, "outside"),
-    ("iterated-logs", "three-levels", dropped_level, "outside"),
+    ("iterated-logs", "two-levels", dropped_level, "level 2"),
+    ("iterated-logs", "three-levels", dropped_level, "level 3"),
     ("iterated-logs", "two-levels", longer_last_level(1.01), "level 2"),
     ("iterated-logs", "three-levels", longer_last_level(1.3), "level 3"),
     ("direction-expansion", "spanning", shifted_w_tilde, "remainder"),

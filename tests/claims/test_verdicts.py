@@ -11,17 +11,14 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from implicit_bias.descent.divergence import UnreachableError
 from implicit_bias.measure.claims import descents
 from implicit_bias.measure.claims.verdicts import CLAIMS, check_claims, judge
-from implicit_bias.problem.objective import Objective
-from implicit_bias.spec.descent import Descent
-from tests.claims.cases import DATASETS, evidence, measured, verdicts, with_status
+from tests.claims.cases import DATASETS, evidence, inputs, measured, verdicts, with_status
 
 ROWS = DATASETS["spanning"][0]
 OF_STEPS = {"descent", "summable-gradients", "cross-term"}
 
 
 def checked(X, **settings):
-    descent = Descent.of(**settings)
-    outcomes = check_claims(Objective.of(X, loss=descent.loss), descent, None, dataset="test")
+    outcomes = check_claims(*inputs(X, **settings), dataset="test", steps=100)
     return {claim.id: claim for claim, _ in outcomes}
 
 
@@ -94,11 +91,10 @@ def test_a_rate_whose_constant_is_zero_does_not_apply():
     [
         {"optimizer": "sign"},
         {"schedule": {"name": "power"}},
-        {"loss": "exponential", "w0": [-1e4, 0]},
     ],
 )
 def test_nothing_applies_outside_the_theorem(settings):
-    claims = checked(ROWS, **settings).values()
+    claims = checked(ROWS, log10_t=2, **settings).values()
     assert all(not claim.applies and claim.passed is None for claim in claims)
 
 

@@ -18,5 +18,6 @@ class Claims(Section):
     def descents(self, own: Descent) -> list[dict[str, Any]]:
         """A second loss takes its own safe step: the given one was chosen for another."""
         others = [loss for loss in dict.fromkeys(self.losses) if loss != own.loss]
+        others *= own.but(loss="logistic").covered  # Otherwise no claim would apply to them.
         descents = [own, *(own.but(loss=loss, step_size=None, exact=False) for loss in others)]
         return [descent.settings() for descent in descents]

@@ -1,34 +1,11 @@
-"""The equation that the residual obeys, level by level, and what follows from it.
-
-Theorem 13 writes w(t) = Σₘ (ŵₘ σₘ + w̃ₘ) + r(t), with the time scales σ₁ = log t and
-σₘ₊₁ = log σₘ. Data that is not degenerate has one level. Within the span of a level's rows,
-
-    dr/dσₘ = Σₙ βₙ (e^(−xₙ·r) − 1) xₙ + f,
-
-where βₙ = η' cₙ e^(−xₙ·(w̃₁ + … + w̃ₘ)), cₙ is the sample's weight, and Σ βₙxₙ = ŵₘ. The forcing f
-is all that this leaves out, such as the other rows. At the first level, β is the dual α.
-"""
-
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+"""What the theory says about the residual r = w − ŵ log t − w̃ on its way to its limit."""
 
 import numpy as np
-from scipy.linalg import qr
 
 from implicit_bias.problem.objective import Objective
-from implicit_bias.theory.dual_weights import dual_weights
+from implicit_bias.spec.descent import Descent
+from implicit_bias.theory.predict import prediction_of
 from implicit_bias.theory.prediction import Prediction
-from implicit_bias.theory.tolerances import CERTIFIED
-
-_WORK = 1e8  # Multiplications that finding λ itself is worth, where κ ≤ λ is known.
-
-
-class Level(NamedTuple):
-    members: np.ndarray  # Per row: whether it is in Sₘ.
-    project: Callable[[np.ndarray], np.ndarray]  # On what Sₘ adds to the earlier levels' span.
-    direction: np.ndarray  # ŵₘ
-    offset: np.ndarray  # w̃ₘ
-    stiffness: float  # λ, at most the smallest non-zero eigenvalue of Σ βxxᵀ.
 
 
 def row_weights(objective: Objective) -> np.ndarray:
@@ -37,35 +14,18 @@ def row_weights(objective: Objective) -> np.ndarray:
     return np.broadcast_to(weights, len(objective.X)).repeat(objective.rivals)
 
 
-def first_level(objective: Objective, p: Prediction, overlap: np.ndarray | None = None) -> Level:
-    """`overlap` is an orthonormal basis for the rows that are not separated, if there are any."""
-    support, stiffness = objective.per_margin(p.row_levels).ravel() == 1, p.kappa
-    if not stiffness or support.sum() * len(p.spanning_index) * p.w_hat.size <= _WORK:
-        stiffness = support_modes(objective, p, overlap)[0][-1]
+def next_level(objective: Objective, p: Prediction) -> tuple[Objective, Descent, Prediction]:
+    """Theorem 13: across the support's span, w descends again, with log t in the place of t.
 
-    def within_span(w: np.ndarray) -> np.ndarray:
-        return p.within_span(w.reshape(-1, *p.w_hat.shape)).reshape(w.shape)
-
-    return Level(support, within_span, p.w_hat.ravel(), p.w_tilde.ravel(), stiffness)
-
-
-def levels_of(objective: Objective, p: Prediction) -> Iterator[Level]:
-    yield first_level(objective, p)
-    numbers, offsets = objective.per_margin(p.row_levels).ravel(), p.w_tilde.ravel()
-    spanned = p.basis if p.degenerate else np.empty(0)
-    for number, direction in enumerate(p.levels.reshape(len(p.levels), -1)[1:], 2):
-        members = numbers == number
-        whole = objective.rows.rows(np.flatnonzero(members))
-        rows = whole - whole @ spanned.T @ spanned
-        Q, R, order = qr((rows - rows @ spanned.T @ spanned).T, mode="economic", pivoting=True)
-        basis = Q[:, np.abs(R.diagonal()) > CERTIFIED * np.abs(whole).max()].T
-        # As for w̃, the unknowns are the margins of independent rows.
-        rows, inverse = rows @ basis.T, np.linalg.inv(rows[order[: len(basis)]] @ basis.T)
-        log_factors = np.log(p.effective_step * row_weights(objective)[members]) - whole @ offsets
-        margins, dual, _ = dual_weights(rows @ inverse, basis @ direction @ inverse, log_factors)
-        offset, stiffness = inverse @ margins, _modes(rows, dual)[0][-1]
-        yield Level(members, lambda w, B=basis: w @ B.T @ B, direction, offset @ basis, stiffness)
-        offsets, spanned = offsets + offset @ basis, np.concatenate([spanned, basis])
+    The rows of that descent are those on the margin with α = 0. Their loss is e^(−x·w̃) e^(−u).
+    """
+    weightless = np.flatnonzero(objective.per_margin(p.on_margin & (p.alpha == 0)))
+    rows = objective.rows.rows(weightless)
+    logs = np.log(p.effective_step * row_weights(objective)[weightless]) - rows @ p.w_tilde.ravel()
+    rows -= p.within_span(rows.reshape(-1, *p.w_hat.shape)).reshape(rows.shape)
+    objective = Objective.of(rows, loss="exponential", sample_weight=np.exp(logs - logs.max()))
+    flow = Descent.of(loss="exponential", optimizer="flow", step_size=np.exp(logs.max()))
+    return objective, flow, prediction_of(objective, flow)
 
 
 def support_modes(
@@ -76,8 +36,9 @@ def support_modes(
     rows = objective.rows.rows(np.flatnonzero(alpha))
     if overlap is not None:
         rows, rank = rows - rows @ overlap.T @ overlap, rank - len(overlap)
-    eigenvalues, vectors = _modes(rows @ p.basis.T, alpha[alpha > 0])
-    return eigenvalues[:rank], vectors[:rank] @ p.basis
+    weighted = np.sqrt(alpha[alpha > 0])[:, None] * rows @ p.basis.T
+    _, roots, vectors = np.linalg.svd(weighted, full_matrices=False)
+    return roots[:rank] ** 2, vectors[:rank] @ p.basis
 
 
 def gronwall_bound(
@@ -102,11 +63,6 @@ def linear_response(rates: np.ndarray, exponents: np.ndarray, width: float) -> n
     """
     gap = np.abs(np.subtract.outer(rates, exponents)) + np.finfo(float).tiny
     return np.exp(-np.minimum.outer(rates, exponents) * width) * -np.expm1(-gap * width) / gap
-
-
-def _modes(rows: np.ndarray, dual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    _, roots, vectors = np.linalg.svd(np.sqrt(dual)[:, None] * rows, full_matrices=False)
-    return roots**2, vectors
 
 
 def _between(values: np.ndarray) -> np.ndarray:

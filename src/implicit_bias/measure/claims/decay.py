@@ -13,8 +13,9 @@ import numpy as np
 from implicit_bias.measure.claims.check import Check
 from implicit_bias.measure.claims.expansion import Expansion
 from implicit_bias.measure.claims.iterates import Iterates
+from implicit_bias.measure.claims.trajectory import ROUNDING
 from implicit_bias.measure.quantities import norm
-from implicit_bias.theory.residual import linear_response, support_modes
+from implicit_bias.theory.residual import linear_response
 
 
 def decay_exponent(start: Iterates, end: Iterates, expansion: Expansion) -> Check:
@@ -24,7 +25,7 @@ def decay_exponent(start: Iterates, end: Iterates, expansion: Expansion) -> Chec
     to that exponent. An error δ in ‖r‖ adds δ/(‖r‖ − δ) over the width.
     """
     others, width = ~start.support, end.s[0] - start.s[0]
-    rates, modes = support_modes(start.objective, start.prediction)
+    rates, modes = start.modes
     exponents = start.margins_of(start.w_hat)[others] - 1
     # What a unit weight on each other row adds to each mode by the window's end.
     response = start.margins_of(modes)[:, others] * linear_response(rates, exponents, width)
@@ -41,7 +42,8 @@ def decay_exponent(start: Iterates, end: Iterates, expansion: Expansion) -> Chec
 
     linear, quadratic = start.in_blocks(solve, start.s, start.w, start.r, end.r)
     first, last = (norm(each.r @ modes.T) for each in (start, end))
-    noise = expansion.numerical_error * (1 + end.size / start.size)
+    noise = expansion.span_error["numerical error"] * (1 + end.size / start.size) / 2
+    noise += ROUNDING * np.sqrt(rates[0] / rates[-1]) * first  # The modes lose these digits.
     room = np.maximum(linear - quadratic - noise, 0)
     slowest = min(rates[-1], exponents.min(initial=np.inf))
     tolerance = {

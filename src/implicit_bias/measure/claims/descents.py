@@ -8,6 +8,7 @@ from implicit_bias.descent.descend import run_descent
 from implicit_bias.descent.divergence import DivergedError, UnreachableError
 from implicit_bias.descent.run import Run
 from implicit_bias.descent.times import times_up_to
+from implicit_bias.measure.claims.check import RESOLUTION
 from implicit_bias.measure.claims.evidence import Evidence
 from implicit_bias.measure.claims.iterates import Iterates
 from implicit_bias.measure.claims.split import Split
@@ -20,7 +21,6 @@ from implicit_bias.theory.separated import Separation
 STEPS = 10**4  # Checked one by one, on small data.
 STRIDE = 1e-3  # In log t, of the differences along the flow.
 FAR = 1e4  # A log10_t that makes the terms in 1/log t small.
-_FLOW_LIKE = 100  # From this log10_t on, every covered run is its flow to the last digit.
 _SMALL = 10**6  # Entries in the folded rows, up to which a flow is cheap.
 _STEP_WORK = 4e4  # Multiplications in a step, beyond which fewer steps are checked.
 _MARGIN_WORK = 200  # What the loss of one margin costs, in multiplications.
@@ -50,10 +50,10 @@ def evidence_of(
         e = replace(e, steps=first_steps(e, round(count)))
     if rows * prediction.w_hat.size > _SMALL:
         e = replace(e, flow="a gradient flow on data of this size is past the budget of work")
-    elif objective.loss.TAIL:
+    elif objective.loss.TAIL and e.rounding < RESOLUTION:
         if not prediction.degenerate:
             e = replace(e, flow=flow_from_elsewhere(e))
-        if descent.log10_t is None and _FLOW_LIKE <= run.log10_t.max() < FAR:
+        if descent.log10_t is None and prediction.log10_horizon <= run.log10_t.max() < FAR / 2:
             e = _continued(e)
     if descent.batch_size and run.handover:  # The noise that is left out does not grow with w.
         then = np.interp(np.log(run.handover), e.s, e.size)
@@ -97,23 +97,19 @@ def flow_from_elsewhere(e: Iterates) -> Iterates | str:
     change = np.random.default_rng(0).standard_normal(len(support))
     aside = np.linalg.lstsq(e.objective.rows.rows(support), change)[0]
     aside /= np.abs(e.margins_of(aside) / e.margins_of(e.w_hat)).max()
-    return _flow(e, "exponential", e.w0 + 2 * (e.w_hat + aside), s)
+    w0 = (e.w0 + 2 * (e.w_hat + aside)).reshape(e.prediction.w_hat.shape)
+    flow = Descent.of(loss="exponential", optimizer="flow", step_size=e.step, w0=w0)
+    return _followed(e, e.objective.with_loss("exponential"), flow, s)
 
 
 def _continued(e: Evidence) -> Evidence:
-    """The run carried on to FAR by the flow, if rounding allows. The time so far is negligible."""
+    """With later iterates of the same descent, up to FAR, if rounding allows."""
     s = times_up_to(FAR) * np.log(10)
-    later = _flow(e, e.descent.loss, e.w[-1], s[s > e.s[-1] + 40])  # e^(−40) is below rounding.
+    later = _followed(e, e.objective, e.descent, s[s > e.s[-1] + 1])
     if isinstance(later, str):
         return e
     s, w = np.append(e.s, later.s), np.vstack([e.w, later.w])
-    return replace(e, s=s, w=w, error=e.error + later.error)
-
-
-def _flow(e: Iterates, loss: str, w0: np.ndarray, s: np.ndarray) -> Iterates | str:
-    w0 = w0.reshape(e.prediction.w_hat.shape)
-    flow = Descent.of(loss=loss, optimizer="flow", step_size=e.step, w0=w0)
-    return _followed(e, e.objective.with_loss(loss), flow, s)
+    return replace(e, s=s, w=w, error=max(e.error, later.error))
 
 
 def _followed(e: Iterates, objective: Objective, descent: Descent, s: np.ndarray) -> Iterates | str:

@@ -76,12 +76,12 @@ def residual_bounded(e: Evidence) -> list[Check]:
     long in log t, so that a ρ which grows has the time to show it.
     """
     e.assume_one_level()
-    growth = remaining(e.s, e.expansion.forcing(e))
+    growth = remaining(e.s, e.expansion.forcing)
     ready = e.expansion.settled & (growth <= RESOLUTION * e.length) & (e.s <= e.s[-1] / 2)
     first, r = ready.argmax(), e.r
     bound = np.linalg.norm(e.w_tilde) + np.linalg.norm(r[first]) + growth[first]
     after = ready.any() & (e.s > e.s[first])
-    noise = 2 * e.expansion.numerical_error + e.dual_rounding * e.s
+    noise = e.expansion.error["numerical error"] + e.dual_rounding * e.s * (not e.full_rank)
     tolerance = {"numerical error": np.where(after, noise, np.inf)}
     return [Check("‖w − ŵ log t‖", e.s, norm(r + e.w_tilde), "<=", bound, tolerance).where(after)]
 

@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from implicit_bias.measure.claims.check import DoesNotApply, Undecided
+from implicit_bias.measure.claims.check import RESOLUTION, DoesNotApply, Undecided
 from implicit_bias.measure.claims.expansion import Expansion
 from implicit_bias.measure.claims.iterates import Iterates
 from implicit_bias.problem.objective import Objective
+from implicit_bias.theory.residual import next_level
+from implicit_bias.theory.separability import IllConditionedError, NotSeparableError
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,26 @@ class Evidence(Iterates):
         on_path = self.in_blocks(
             lambda w: self.margins_of(w)[:, others].min(axis=1), expansion.path
         )
-        return on_path - self.row_lengths.max() * (sum(expansion.bounds) + expansion.drift)
+        drift = 0 if self.prediction.spans_data else expansion.error["drift"]  # No row sees it.
+        return on_path - self.row_lengths.max() * (expansion.error["residual"] + drift)
+
+    @cached_property
+    def next_level(self) -> "Evidence":
+        """On degenerate data, the part of the run across the support's span, over log log t."""
+        try:
+            objective, flow, prediction = next_level(self.objective, self.prediction)
+        except (NotSeparableError, IllConditionedError) as error:
+            raise Undecided(f"rounding hides the next level: {error}") from error
+        expansion, s = self.expansion, np.log(np.maximum(self.s, 1))
+        on_margin = self.objective.per_margin(self.prediction.on_margin).ravel()
+        coupling = expansion.tail + self.largest_margin(expansion.within, on_margin)
+        return Evidence(
+            *(objective, flow, s, self.w - self.within_span(self.w), self.error + self.rounding),
+            prediction,
+            coupling=np.where(expansion.settled & (s > 0), coupling, np.inf),
+            push=self.s * (self.sums.fading_force + expansion.disturbance),
+            left_out=self.size,
+        )
 
     @cached_property
     def guaranteed_share(self) -> float:
@@ -60,6 +81,8 @@ class Evidence(Iterates):
     def assume_tail(self) -> None:
         if self.objective.loss.TAIL is None:
             raise DoesNotApply("the loss has no exponential tail")
+        if self.rounding * self.size[0] > RESOLUTION * self.length:
+            raise Undecided("rounding hides the margins of ŵ and w̃; standardize the columns")
 
     def assume_one_level(self) -> None:
         self.assume_tail()

@@ -65,4 +65,5 @@ def _measured(objective: Objective, prediction: Prediction) -> tuple[float, ...]
     error = np.abs(alpha - formula).max() / np.abs(formula).max()
     # Both solutions lose the digits of the rows' condition number.
     rounding = 8 * (ROUNDING * len(rows) + prediction.kkt_residual) * sizes[0] / sizes[-1]
+    rounding = rounding if rounding < 1 else np.inf  # With no digit left, nothing is promised.
     return error, rounding, np.linalg.matrix_rank(rows) / len(rows), np.mean(alpha > 0)

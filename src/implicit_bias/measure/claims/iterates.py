@@ -1,16 +1,17 @@
 """Iterates beside their prediction, and the sums over the rows that several claims need."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from implicit_bias.measure.claims.trajectory import ROUNDING, Trajectory
 from implicit_bias.measure.quantities import norm
 from implicit_bias.theory.prediction import Prediction
-from implicit_bias.theory.residual import Level, levels_of
+from implicit_bias.theory.residual import support_modes
+
+_WORK = 1e8  # Multiplications: about a tenth of a second.
 
 
 class Sums(NamedTuple):
@@ -19,32 +20,44 @@ class Sums(NamedTuple):
     log_loss: np.ndarray
     smallest_margin: np.ndarray
     worst_ratio: np.ndarray  # The aₙ/αₙ on the support that is farthest from 1.
-    fading_force: np.ndarray  # Σ aₙ‖xₙ‖ over the rows that are in no level.
-    fading_weight: np.ndarray  # Σ aₙ over those rows.
-    level_weights: np.ndarray  # Σ aₙ over each Sₘ.
-
-    total_weight = property(lambda self: self.level_weights.sum(axis=0) + self.fading_weight)
+    support_weight: np.ndarray  # Σ aₙ over the support,
+    other_weight: np.ndarray  # and over the other rows.
+    other_force: np.ndarray  # Σ aₙ‖xₙ‖ over the other rows,
+    fading_force: np.ndarray  # and over those of them that are off the margin.
 
 
 @dataclass(frozen=True, eq=False)
 class Iterates(Trajectory):
     prediction: Prediction
 
-    coupling = 0.0  # What an overlap may add to the logarithm of a weight. Here there is none.
+    # Where w is only a part of the run's iterate, what the other part does to it:
+    _: KW_ONLY
+    coupling: Any = 0.0  # It changes the logarithm of a gradient weight by up to this,
+    push: Any = 0.0  # adds up to this to dw/d log t,
+    left_out: Any = 0.0  # and passes on its errors, in proportion to this length.
+
     w_hat = property(lambda self: self.prediction.w_hat.ravel())
     w_tilde = property(lambda self: self.prediction.w_tilde.ravel())
     length = property(lambda self: np.linalg.norm(self.w_hat), doc="‖ŵ‖")
     full_rank = property(lambda self: len(self.prediction.spanning_index) == self.w_hat.size)
     r = property(lambda self: self.w - np.outer(self.s, self.w_hat) - self.w_tilde)
-    support = property(lambda self: self.row_levels == 1, doc="S, or S₁ on degenerate data")
+    support = property(lambda self: self.alpha > 0, doc="S, or S₁ on degenerate data")
 
     @cached_property
     def alpha(self) -> np.ndarray:
         return self.objective.per_margin(self.prediction.alpha).ravel()
 
     @cached_property
-    def row_levels(self) -> np.ndarray:
-        return self.objective.per_margin(self.prediction.row_levels).ravel()
+    def stiffness(self) -> float:
+        """λ; or κ ≤ λ, where that is not zero and finding λ would take long."""
+        work = self.support.sum() * len(self.prediction.spanning_index) * self.w_hat.size
+        if self.prediction.kappa and work > _WORK:
+            return self.prediction.kappa
+        return self.modes[0][-1]
+
+    @cached_property
+    def modes(self) -> tuple[np.ndarray, np.ndarray]:
+        return support_modes(self.objective, self.prediction)
 
     @cached_property
     def rounding(self) -> float:
@@ -53,10 +66,10 @@ class Iterates(Trajectory):
         terms = np.abs(self.objective.X[samples]) @ np.abs(self.prediction.w_hat.T)
         scores = min(self.objective.rivals, 2)  # With softmax, a margin is a difference of two.
         size = scores * terms.max()
-        # The certificate bounds ŵ's own error, but often by far more than there is.
+        # ŵ's own error. It is at most what its certificate says, or a rounding of its length.
         solved = np.abs(self.margins_of(self.w_hat)[self.support] - 1).max()
-        own = min(solved, self.prediction.kkt_residual * size)
-        return float((ROUNDING + self.prediction.kkt_stationarity) * size + own)
+        most = self.prediction.kkt_residual * size + ROUNDING * self.length * self.row_lengths.max()
+        return float((ROUNDING + self.prediction.kkt_stationarity) * size + min(solved, most))
 
     @property
     def dual_rounding(self) -> float:
@@ -67,18 +80,21 @@ class Iterates(Trajectory):
     def size(self) -> np.ndarray:
         """What relative errors refer to: the largest ‖w‖ so far, or that of ŵ log t + w̃."""
         predicted = self.s * self.length + np.linalg.norm(self.w_tilde)
-        return np.maximum.accumulate(np.maximum(norm(self.w), predicted))
+        return np.maximum.accumulate(np.maximum(norm(self.w), predicted)) + self.left_out
 
-    def levels(self) -> Iterable[Level]:
-        return levels_of(self.objective, self.prediction)
+    def within_span(self, w: np.ndarray) -> np.ndarray:
+        shape = self.prediction.w_hat.shape
+        return self.prediction.within_span(w.reshape(-1, *shape)).reshape(w.shape)
 
     @cached_property
     def sums(self) -> Sums:
-        levels = self.prediction.levels.reshape(len(self.prediction.levels), -1)
-        # Only a row that lies beyond some level's margin may be in no level.
-        fading = (self.row_levels == 0) & (self.margins_of(levels) > 1).any(axis=0)
-        members = [self.row_levels == number + 1 for number in range(len(levels))]
-        groups, support = np.array([fading * self.row_lengths, fading, *members]), self.support
+        support, fading = (
+            self.support,
+            ~self.objective.per_margin(self.prediction.on_margin).ravel(),
+        )
+        groups = np.array(
+            [support, ~support, ~support * self.row_lengths, fading * self.row_lengths]
+        )
 
         def measure(s: np.ndarray, w: np.ndarray) -> list[np.ndarray]:
             u = self.margins_of(w)
@@ -88,5 +104,4 @@ class Iterates(Trajectory):
             log_loss = self.objective.log_total(self.by_sample(u))
             return [log_loss, u.min(axis=1), worst, *groups @ a.T]
 
-        sums = self.in_blocks(measure, self.s, self.w)
-        return Sums(*sums[:5], sums[5:])  # type: ignore[call-arg]
+        return Sums(*self.in_blocks(measure, self.s, self.w))

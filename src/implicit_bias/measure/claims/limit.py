@@ -20,7 +20,7 @@ def svm_limit(e: Evidence) -> list[Check]:
         Check("KKT feasibility, min ŵ·x", e.s[-1:], smallest, "=", 1, {"rounding": e.rounding}),
     ]
     if not e.support.all():
-        others = (e.sums.total_weight - e.sums.level_weights[0]) / e.length**2
+        others = e.sums.other_weight / e.length**2
         tolerance = {"other rows": other_rows_share(e), "rounding": e.rounding}
         name = "KKT slackness, the other rows' weight over ‖ŵ‖²"
         checks.append(Check(name, e.s, others, "=", 0, tolerance, scale=1))
@@ -57,9 +57,14 @@ def distance_from_w_hat(name: str, e: Evidence) -> Check:
     return Check(name, e.s, distance, "=", 0, times(1 / (e.length * e.s), _rho(e)), scale=1)
 
 
-def support_weight_error(e: Evidence) -> Terms:
-    """A bound on |aₙ/αₙ − 1|. A change x in its logarithm gives e^x − 1 ≤ x e^x."""
+def support_weight_error(e: Evidence, *, mean: bool = False) -> Terms:
+    """A bound on |aₙ/αₙ − 1|. A change x in its logarithm gives e^x − 1 ≤ x e^x.
+
+    In the `mean` over α, a numerical error δ changes the margins by ŵ·δ/‖ŵ‖² only.
+    """
     in_logs = e.expansion.margin_error | {"the loss's tail": e.expansion.tail}
+    if mean:
+        in_logs["numerical error"] = e.expansion.span_error["numerical error"] / e.length
     return times(np.exp(total(in_logs)), in_logs)
 
 

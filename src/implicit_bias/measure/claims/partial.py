@@ -15,7 +15,7 @@ def ray(e: Split) -> list[Check]:
     Within the support's span, w − ŵ log t → w̃ as in Theorem 4.
     """
     run = e.ray
-    residual = norm(run.expansion.levels[0].project(run.r)) / run.length
+    residual = norm(run.expansion.within) / run.length
     tolerance = times(1 / run.length, run.expansion.span_error)
     return [
         distance_from_w_hat("‖w / log t − ŵ‖/‖ŵ‖ across the overlap", run),
@@ -42,8 +42,8 @@ def excess_loss(e: Split) -> list[Check]:
     noise = total({name: term for name, term in e.gap_error.items() if "error" in name})
     parts = log_excess_parts(e.objective, e.separation, w, noise / norm(e.w))
     separated, overlap = np.exp(e.s + parts)
-    others = (run.sums.total_weight - run.sums.level_weights[0]) * np.exp(run.coupling)
-    shares = support_weight_error(run) | {"other rows": np.abs(others) / run.length**2}
+    others = run.sums.other_weight * np.exp(run.coupling)
+    shares = support_weight_error(run, mean=True) | {"other rows": others / run.length**2}
     tolerance = times(run.length**2 / e.step, shares) | {"overlap": overlap}
     predicted = run.prediction.loss_constant
     return [Check("t · (L − L*)", e.s, separated + overlap, "=", predicted, tolerance)]

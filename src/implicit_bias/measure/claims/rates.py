@@ -87,12 +87,13 @@ def degenerate_rates(e: Evidence) -> list[Check]:
     The margin and the loss keep their rates.
     """
     e.assume_degenerate()
-    expansion, sigma = e.expansion, np.log(np.maximum(e.s, 1))
-    limit = np.linalg.norm(e.prediction.levels[1:2]) / e.length
-    across = _across(e, expansion.path) / e.length
-    stretch = e.stretch(expansion.offset + total(expansion.error))
-    error = _gap_error(across, times(1 / e.length, expansion.error), stretch)
-    tolerance = times(1 / sigma, error | {"slower levels": np.abs(across - limit * sigma)})
+    second, limit = e.next_level, np.linalg.norm(e.prediction.levels[1:2]) / e.length
+    sigma, rho = second.s, e.within_span(e.w_tilde) + second.expansion.path
+    error = second.expansion.error | {"first level": total(e.expansion.span_error)}
+    across, stretch = _across(e, rho) / e.length, e.stretch(norm(rho) + total(error))
+    error = _gap_error(across, times(1 / e.length, error), stretch)
+    slower = np.abs(across - sigma * second.length / e.length)
+    tolerance = times(1 / sigma, error | {"offsets and later levels": slower})
     measured = e.s / sigma * direction_gap(e.w, e.w_hat)
     check = Check("log t / log log t · the direction gap", e.s, measured, "=", limit, tolerance)
     return [check.where(sigma > 1), *_margin_rate(e), _loss_rate(e)]
@@ -125,7 +126,7 @@ def _margin_rate(e: Evidence) -> list[Check]:
         return []
     expansion = e.expansion
     stretch = e.stretch(expansion.offset + total(expansion.error))
-    across = (_across(e, expansion.path) + total(expansion.error)) / e.length
+    across = (_across(e, expansion.path[-1]) + total(expansion.error)) / e.length
     error = smallest_margin_error(e) | {
         "the length of w along ŵ": total(expansion.span_error) / e.length,
         "the length of w across ŵ": across**2 * stretch / (2 * e.s),
@@ -136,7 +137,7 @@ def _margin_rate(e: Evidence) -> list[Check]:
 
 
 def _loss_rate(e: Evidence) -> Check:
-    shares = support_weight_error(e) | {"other rows": other_rows_share(e)}
+    shares = support_weight_error(e, mean=True) | {"other rows": other_rows_share(e)}
     measured, tolerance = np.exp(e.s + e.sums.log_loss), times(e.length**2 / e.step, shares)
     return Check("t · L", e.s, measured, "=", e.prediction.loss_constant, tolerance)
 

@@ -9,8 +9,9 @@ from implicit_bias.measure.claims.check import DoesNotApply, Terms
 from implicit_bias.measure.claims.evidence import Evidence
 from implicit_bias.measure.claims.trajectory import ROUNDING, Trajectory
 from implicit_bias.measure.quantities import norm
-from implicit_bias.theory.residual import Level, first_level, gronwall_bound
+from implicit_bias.theory.residual import gronwall_bound, support_modes
 from implicit_bias.theory.separated import Separation
+from implicit_bias.theory.tolerances import CERTIFIED
 
 _LONGEST = 600  # The log t beyond which t is held still, well short of overflow.
 _MOST_STEPS = 1e9  # No run takes more steps one by one.
@@ -35,7 +36,12 @@ class Split(Trajectory):
             raise DoesNotApply("no row is separated")
         w = self.w - self.w_finite - self.gap
         run = self.objective, self.descent, self.s, w, self.error
-        return Ray(*run, self.separation.ray, split=self)
+        # δ moves each margin, and with softmax the rivals that share a sample's probability.
+        coupling, length = (
+            2 * self.largest_margin(self.gap, slice(None)),
+            np.linalg.norm(self.w_finite),
+        )
+        return Ray(*run, self.separation.ray, split=self, coupling=coupling, left_out=length)
 
     @cached_property
     def gap_error(self) -> Terms:
@@ -56,17 +62,20 @@ class Split(Trajectory):
         t, force = np.exp(np.minimum(self.s, _LONGEST)), np.zeros(len(self.s))
         if self.separation.ray:
             sums, longest = self.ray.sums, self.row_lengths[self.separated].max()
-            force = sums.total_weight * longest * np.exp(np.abs(self.ray.coupling) - self.s)
+            force = (
+                (sums.support_weight + sums.other_weight)
+                * longest
+                * np.exp(self.ray.coupling - self.s)
+            )
         size = np.maximum.accumulate(norm(self.w)) + np.linalg.norm(self.w_finite)
-        # The fit's gradient is zero only to this, as no slope exceeds its loss.
-        defect = (ROUNDING + self.separation.overlap_residual) * self.separation.loss_limit
         # A step that is below the rounding of w is lost.
         lost = ROUNDING * min(1 / (self.step * curvature), _MOST_STEPS)
         return {
             "transient": gronwall_bound(2 * norm(self.gap).max(), t, rates, 0 * force),
             "separated rows": gronwall_bound(0, t, rates, force),
             "numerical error": (2 * self.error + ROUNDING + lost) * size,
-            "the fit's error": defect * self.row_lengths.max() / curvature,
+            # Its margins are certified, and no sample's curvature exceeds its loss.
+            "the fit's error": CERTIFIED * np.sqrt(self.separation.loss_limit / curvature),
         }
 
 
@@ -77,17 +86,8 @@ class Ray(Evidence):
     split: Split
 
     @cached_property
-    def size(self) -> np.ndarray:
-        return super().size + np.linalg.norm(self.split.w_finite)
-
-    @cached_property
-    def coupling(self) -> np.ndarray:
-        """δ moves each margin, and with softmax the rivals that share a sample's probability."""
-        return 2 * self.largest_margin(self.split.gap, slice(None))
-
-    def levels(self) -> list[Level]:
-        """Any further levels count among the rows that push the first."""
-        return [first_level(self.objective, self.prediction, self.split.separation.overlap_basis)]
+    def modes(self) -> tuple[np.ndarray, np.ndarray]:
+        return support_modes(self.objective, self.prediction, self.split.separation.overlap_basis)
 
     def weights(self, s: np.ndarray, u: np.ndarray) -> np.ndarray:
         """The separated rows' weights, were δ zero."""

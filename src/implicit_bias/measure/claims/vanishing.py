@@ -1,6 +1,6 @@
 """The residual vanishes where the support spans the data; degenerate data adds iterated logs."""
 
-import numpy as np
+from itertools import chain, repeat
 
 from implicit_bias.measure.claims.check import Check, DoesNotApply, times
 from implicit_bias.measure.claims.decay import decay_exponent
@@ -25,29 +25,27 @@ def residual_vanishes(e: Evidence) -> list[Check]:
 
 
 def iterated_logs(e: Evidence) -> list[Check]:
-    """Theorem 13: on degenerate data, w = ŵ₁ log t + ŵ₂ log log t + … + a bounded rest."""
+    """Theorem 13: on degenerate data, w = ŵ₁ log t + ŵ₂ log log t + … + a bounded rest.
+
+    The coefficient of level m is w − w̃ₘ along ŵₘ, over that level's iterated logarithm.
+    """
     e.assume_degenerate()
-    expansion, checks = e.expansion, []
-    rest = e.w - expansion.path
-    for m, direction in enumerate(e.prediction.levels[1:], 1):
-        name, length = f"the coefficient of level {m + 1}", np.linalg.norm(direction)
-        if m >= len(expansion.levels):  # The run ends before this level has begun.
-            checks.append(Check(name, e.s[-1:], np.nan, "=", length, np.inf))
-            continue
-        sigma = expansion.time_scales[m]
-        measured = length + rest @ direction.ravel() / (length * sigma)
-        error = {"residual": expansion.bounds[m], "numerical error": expansion.numerical_error}
-        checks.append(
-            Check(name, e.s, measured, "=", length, times(1 / sigma, error)).where(sigma > 0)
+    level, checks = e, []
+    directions = chain(e.prediction.levels[1:], repeat(0 * e.w_hat))
+    while level.degenerate:
+        level, name = level.next_level, f"the coefficient of level {len(checks) + 2}"
+        unit = level.w_hat / level.length
+        measured, predicted = (
+            (level.w - level.w_tilde) @ unit / level.s,
+            next(directions).ravel() @ unit,
         )
-    # A further level would show outside the spans of these.
-    outside = expansion.outside[-1] - expansion.outside[np.searchsorted(e.s, e.s[-1] / 2)]
-    drift = {"drift": expansion.drift[-1], "numerical error": 2 * expansion.numerical_error[-1]}
-    last = np.linalg.norm(expansion.levels[-1].direction)
-    name, moved = "the move outside all levels since halfway", np.linalg.norm(outside)
-    return [*checks, Check(name, e.s[-1:], moved, "=", 0, drift, scale=last)]
+        tolerance = times(1 / level.s, level.expansion.span_error)
+        check = Check(name, e.s, measured, "=", predicted, tolerance, scale=level.length)
+        checks.append(check.where(level.s > 0))
+    return checks
 
 
 def _vanishes(name: str, run: Iterates, expansion: Expansion) -> Check:
-    tolerance = times(1 / run.length, expansion.error)
+    undamped = {"rounding": run.dual_rounding * run.s * (not run.full_rank)}
+    tolerance = times(1 / run.length, expansion.span_error | undamped)
     return Check(name, run.s, norm(run.r) / run.length, "=", 0, tolerance, scale=1)

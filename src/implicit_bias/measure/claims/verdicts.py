@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from implicit_bias.descent.cost import seconds_per_step
-from implicit_bias.descent.descend import run_descent
-from implicit_bias.descent.divergence import DivergedError, UnreachableError
 from implicit_bias.descent.run import Run
 from implicit_bias.measure.claims import (
     energy,
@@ -28,8 +25,6 @@ from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.separated import Separation
-from implicit_bias.theory.separation import separation_of
-from implicit_bias.theory.tolerances import UncertifiedError
 
 OF_OVERLAP = [partial.ray, partial.finite_part, partial.excess_loss]  # These take a `Split`.
 CLAIMS: dict[str, Callable[[Any], list[Check]]] = {
@@ -68,25 +63,24 @@ def check_claims(
     objective: Objective,
     descent: Descent,
     theory: Prediction | Separation | None,
-    run: Run | None = None,
+    run: Run | str,
     validation: Objective | None = None,
     *,
     dataset: str,
     steps: int = STEPS,
 ) -> list[Outcome]:
-    """Each claim's verdict and its checks. Without a `run`, it and its theory are made here."""
-    try:
-        if outside := descent.but(loss="logistic").outside_theorem:
-            raise DoesNotApply(f"the proof does not cover {outside}")
-        if run is None:
-            theory = theory or _own_theory(objective, descent)
-        if theory is None:
-            raise DoesNotApply("there is no prediction for this data")
-        run = run or _own_run(objective, descent, theory)
+    """Each claim's verdict and its checks. Text in place of the `run` says why there is none."""
+    why: Exception
+    if outside := descent.but(loss="logistic").outside_theorem:
+        why = DoesNotApply(f"the proof does not cover {outside}")
+    elif isinstance(run, str):
+        why = Undecided(f"there is no descent: {run}")
+    elif theory is None:
+        why = Undecided("there is no prediction for this data")
+    else:
         evidence = evidence_of(objective, descent, theory, run, validation, steps)
-    except (DoesNotApply, Undecided) as why:
-        return [_without_checks(why, _names(id, dataset, descent)) for id in CLAIMS]
-    return [judge(id, evidence, dataset) for id in CLAIMS]
+        return [judge(id, evidence, dataset) for id in CLAIMS]
+    return [_without_checks(why, _names(id, dataset, descent)) for id in CLAIMS]
 
 
 def judge(id: str, e: Evidence | Split, dataset: str) -> Outcome:
@@ -96,7 +90,7 @@ def judge(id: str, e: Evidence | Split, dataset: str) -> Outcome:
         with np.errstate(all="ignore"):  # A bound that overflows is infinite, and rightly so.
             checks = CLAIMS[id](e)
             return verdict(checks, **names), checks
-    except (DoesNotApply, Undecided, UncertifiedError) as why:
+    except (DoesNotApply, Undecided) as why:
         return _without_checks(why, names)
 
 
@@ -104,27 +98,10 @@ def _assume_the_kind_of_data(id: str, e: Evidence | Split) -> None:
     if (CLAIMS[id] in OF_OVERLAP) != isinstance(e, Split):
         raise DoesNotApply(f"the data is {'not ' * isinstance(e, Split)}completely separable")
     if isinstance(e, Split):
-        if e.descent.least_steps:
+        if not e.descent.settles_on_overlap:
             raise DoesNotApply("where rows overlap, batches and Adam never settle")
         if e.objective.loss.TAIL is None:
             raise DoesNotApply("the loss has no exponential tail")
-
-
-def _own_theory(objective: Objective, descent: Descent) -> Separation:
-    w0, plain = objective.start(descent.w0), descent.for_theory()
-    try:
-        objective.safe_step(w0)
-    except ValueError as error:  # As with the exponential loss from a far start.
-        raise DoesNotApply(f"there is no descent with this loss: {error}") from error
-    return separation_of(objective.with_loss(plain.loss), plain)
-
-
-def _own_run(objective: Objective, descent: Descent, theory: Prediction | Separation) -> Run:
-    horizon = descent.horizon(theory.log10_horizon, seconds_per_step(objective, descent.batch_size))
-    try:
-        return run_descent(objective, descent, horizon)
-    except (DivergedError, UnreachableError) as error:
-        raise Undecided(f"the descent could not be followed: {error}") from error
 
 
 def _names(id: str, dataset: str, descent: Descent) -> dict[str, Any]:
@@ -132,4 +109,4 @@ def _names(id: str, dataset: str, descent: Descent) -> dict[str, Any]:
 
 
 def _without_checks(why: Exception, names: dict[str, Any]) -> Outcome:
-    return Claim(**names, applies=not isinstance(why, DoesNotApply), reason=str(why)), []
+    return Claim(**names, applies=isinstance(why, Undecided), reason=str(why)), []
