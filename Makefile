@@ -18,12 +18,12 @@ report: figures
 	$(BIN)/snakemake $(REPORT)
 
 artifact: install
-	$(BIN)/snakemake all optimizers
-	$(BIN)/snakemake all optimizers $(REPORT)
+	$(BIN)/snakemake all optimizers models
+	$(BIN)/snakemake all optimizers models $(REPORT)
 
 # The tracked copies in docs/pictures/.
 pictures: install
-	$(BIN)/snakemake all optimizers figures/breast-cancer/reach.png
+	$(BIN)/snakemake all optimizers models figures/breast-cancer/reach.png
 	$(BIN)/python docs/pictures/refresh.py
 
 test: lint

@@ -9,10 +9,11 @@ configfile: ROOT / "config/claims.yaml"
 configfile: ROOT / "config/optimizers.yaml"
 configfile: ROOT / "config/sweep.yaml"
 configfile: ROOT / "config/network.yaml"
+configfile: ROOT / "config/models.yaml"
 
 
 OVERRIDES = workflow.config_settings.overwrite_config
-if "datasets" in OVERRIDES or "optimizers" in OVERRIDES:
+if OVERRIDES.keys() & {"datasets", "optimizers", "models"}:
     config.update(merged_anew(workflow))
 CONFIG = checked(config)
 
@@ -31,6 +32,7 @@ include: "workflow/rules/paper.smk"
 include: "workflow/rules/optimizers.smk"
 include: "workflow/rules/sweep.smk"
 include: "workflow/rules/network.smk"
+include: "workflow/rules/models.smk"
 
 
 onstart:

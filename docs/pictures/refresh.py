@@ -9,6 +9,9 @@ GROUPS = ["verdicts", "loss", "limit", "genericity", "energy", "residual", "rate
 SOURCES = {
     "comparison": "comparison",
     "figure3": "figure3",
+    "models-deep-linear": "models/deep-linear",
+    "models-passage": "models/passage",
+    "models-two-layer": "models/two-layer",
     "optimizers": "optimizers/margins",
     "reach": "breast-cancer/reach",
 } | {f"claims-{group}": f"claims/{group}" for group in GROUPS}

@@ -29,6 +29,7 @@ set-resources:
   # A gate fails on purpose. In a group that would delete the evidence.
   gate_claims: { mem_mb: 1000 }
   gate_optimizer_claims: { mem_mb: 1000 }
+  gate_model_claims: { mem_mb: 1000 }
 
 # The executor runs a group's jobs one after another. With one turn per Slurm job Snakemake plans
 # for that too: it asks for one core and the sum of their times, not for a core each and the longest.
@@ -39,6 +40,7 @@ set-resource-scopes: { turn: local }
 groups:
   dataset: prepare
   experiment_dataset: prepare
+  model_dataset: prepare
   predict: prepare
   sweep_limit: prepare
 
@@ -46,6 +48,7 @@ groups:
   arrival: descend
   paper_run: descend
   experiment_run: descend
+  model_run: descend
   descend_layer: descend
   sweep_run: descend
 
@@ -53,8 +56,10 @@ groups:
   check_genericity: check
   check_network: check
   check_optimizers: check
+  check_models: check
   gather_claims: check
   gather_optimizer_claims: check
+  gather_model_claims: check
   summary: check
 
   draw_curves: draw
@@ -67,6 +72,7 @@ groups:
   draw_verdicts: draw
   draw_claims: draw
   draw_optimizers: draw
+  draw_models: draw
   draw_sweep: draw
   sweep_table: draw
 

@@ -13,6 +13,7 @@ from implicit_bias.spec.style import Style
 from implicit_bias.spec.types import Name, Section, cause, one_of
 from workflow.schemas.claims import Claims
 from workflow.schemas.comparisons import Comparison
+from workflow.schemas.models import ModelExperiments
 from workflow.schemas.network import Cifar10, Network, ReluLayer
 from workflow.schemas.optimizers import Experiments
 from workflow.schemas.paper import Continued, PaperFigure
@@ -37,6 +38,7 @@ class Config(Section):
     network: Network
     cifar10: Cifar10
     relu_layer: ReluLayer
+    models: ModelExperiments
 
     @property
     def selected(self) -> list[str]:
@@ -88,7 +90,7 @@ class Config(Section):
         for name in self.selected:
             is_own = self.datasets[name].descent.model_fields_set
             yield f"datasets.{name}.descent" if is_own else "descent", self.descent_of(name)
-        for section in ("paper", "optimizers"):
+        for section in ("paper", "optimizers", "models"):
             for key, each in getattr(self, section).items():
                 yield from (
                     (f"{section}.{key}.runs.{name}", run) for name, run in each.runs.items()

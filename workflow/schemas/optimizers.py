@@ -7,15 +7,9 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 from implicit_bias.spec.datasets import Dataset
 from implicit_bias.spec.descent import STEPPED, Descent
 from implicit_bias.spec.types import Horizon, Name, Section, one_of
+from workflow.schemas.merging import without_nulls
 
 Norm = Literal["l2", "linf", "l1", "spectral"]
-
-
-def _without_nulls(entries: Any) -> Any:
-    """Configs merge, so null is the way to drop a default entry."""
-    if not isinstance(entries, dict):
-        return entries
-    return {name: entry for name, entry in entries.items() if entry is not None}
 
 
 class Claims(Section):
@@ -38,7 +32,7 @@ class Experiment(Section):
         Discriminator(lambda given: "in place" if isinstance(given, dict) else "by name"),
     ]
     log10_t: Horizon = STEPPED
-    runs: Annotated[dict[Name, Entry], Field(min_length=1), BeforeValidator(_without_nulls)]
+    runs: Annotated[dict[Name, Entry], Field(min_length=1), BeforeValidator(without_nulls)]
 
     def settings(self, run: str) -> dict[str, Any]:
         settings = self.runs[run].settings()
@@ -53,6 +47,4 @@ class Experiment(Section):
         return self
 
 
-Experiments = Annotated[
-    dict[Name, Experiment], Field(min_length=1), BeforeValidator(_without_nulls)
-]
+Experiments = Annotated[dict[Name, Experiment], Field(min_length=1), BeforeValidator(without_nulls)]

@@ -16,7 +16,7 @@ _IGNORED = 0.2  # h times the eigenvalues that are left out: too little to slow 
 
 
 def stiff_rows(G: np.ndarray, h: float) -> np.ndarray:
-    """G of shape (nodes, rows, weights), without the lightest rows and with no more than weights."""
+    """G of shape (nodes, rows, weights), without its lightest rows. At most `weights` stay."""
     traces = h * np.einsum("imp,imp->im", G, G).max(axis=0)
     order = np.argsort(traces)
     G = G[:, order[np.cumsum(traces[order]) > _IGNORED]]

@@ -11,7 +11,7 @@ from implicit_bias.descent.log_time.equation import Equation
 from implicit_bias.descent.log_time.follow import Followed, follow
 from implicit_bias.descent.log_time.record import Stepper
 from implicit_bias.descent.models.field import ModelField
-from implicit_bias.descent.models.rows import ModelRows
+from implicit_bias.descent.models.rows import rows_of
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 
@@ -25,8 +25,7 @@ _AGREEMENT = 1e-9
 
 def within_limits(objective: Objective, descent: Descent, horizon: float) -> Descent:
     """The descent, made to take every step if log time cannot follow it but steps can."""
-    assert isinstance(objective.rows, ModelRows)
-    model, margins = objective.rows.model, len(objective.X) * objective.rivals
+    model, margins = rows_of(objective).model, len(objective.X) * objective.rivals
     if not model.doubles:
         cause = "the model's scores must keep the float64 of θ and X: leave its dtype unset"
     elif model.size > MOST_PARAMETERS or margins * model.size > MOST_GRADIENTS:

@@ -129,3 +129,8 @@ def unfolded(objective: Objective) -> tuple[np.ndarray, np.ndarray]:
 def under(model: Model, objective: Objective) -> Objective:
     """The linear model's objective, with this model in its place."""
     return replace(objective, rows=ModelRows(*unfolded(objective), model))  # type: ignore[arg-type]
+
+
+def rows_of(objective: Objective) -> ModelRows:
+    assert isinstance(objective.rows, ModelRows)
+    return objective.rows

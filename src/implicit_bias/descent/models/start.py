@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from implicit_bias.descent.models.model import model_of
-from implicit_bias.descent.models.rows import ModelRows, under, unfolded
+from implicit_bias.descent.models.rows import ModelRows, rows_of, under, unfolded
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import TwoClass
 from implicit_bias.spec.descent import Descent
@@ -51,7 +51,7 @@ def _safe_step(objective: Objective, w: np.ndarray, rule: Callable[..., float]) 
     tangent, zero = _tangent(objective, w), np.zeros_like(w)
     slopes, v = objective.slope(objective.margins(w)), np.random.default_rng(0).normal(size=len(w))
     for _ in range(_POWER_STEPS):
-        v = objective.rows.bent(w, slopes, v / (np.linalg.norm(v) or 1))  # type: ignore[union-attr]
+        v = rows_of(objective).bent(w, slopes, v / (np.linalg.norm(v) or 1))
     return rule(tangent, zero) / (1 + tangent.loss.safe_step(tangent, zero) * np.linalg.norm(v))
 
 
@@ -80,6 +80,5 @@ def _a_margin_away(objective: Objective, w: np.ndarray) -> np.ndarray:
 
 def _downhill(objective: Objective, w: np.ndarray) -> np.ndarray:
     """−∇L, scaled so that it cannot underflow."""
-    assert isinstance(objective.rows, ModelRows)
     log_slopes = objective.log_slope(objective.margins(w))
-    return objective.rows.combine(w, np.exp(log_slopes - log_slopes.max()))
+    return rows_of(objective).combine(w, np.exp(log_slopes - log_slopes.max()))

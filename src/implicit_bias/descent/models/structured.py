@@ -9,7 +9,7 @@ from jax.flatten_util import ravel_pytree
 
 from implicit_bias.descent.method import is_built_in
 from implicit_bias.descent.models.model import Model
-from implicit_bias.descent.models.rows import ModelRows
+from implicit_bias.descent.models.rows import rows_of
 from implicit_bias.descent.optimizers import Optimizer, along
 from implicit_bias.descent.polar import polar
 from implicit_bias.problem.objective import Objective
@@ -18,12 +18,10 @@ from implicit_bias.spec.descent import Descent
 
 
 def structured(optimizer: Optimizer, descent: Descent, objective: Objective) -> Optimizer:
-    assert isinstance(objective.rows, ModelRows)
+    model = rows_of(objective).model
     if not is_built_in(descent):
-        return _on_tree(optimizer, objective.rows.model)
-    return (
-        _by_layer(optimizer, objective.rows.model) if descent.optimizer == "spectral" else optimizer
-    )
+        return _on_tree(optimizer, model)
+    return _by_layer(optimizer, model) if descent.optimizer == "spectral" else optimizer
 
 
 @lru_cache(maxsize=64)  # The same optimizer on the same model is compiled once.

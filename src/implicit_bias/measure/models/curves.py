@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from implicit_bias.descent.models.rows import ModelRows
+from implicit_bias.descent.models.rows import rows_of
 from implicit_bias.descent.run import Run
 from implicit_bias.measure import quantities
 from implicit_bias.problem.objective import Objective
@@ -53,7 +53,7 @@ def kkt_residual(w: np.ndarray, objective: Objective) -> np.ndarray:
     log_slopes, smallest = objective.log_slope(u), u.min(axis=(1, 2))
     multipliers = np.exp(log_slopes - log_slopes.max(axis=(1, 2), keepdims=True))
     multipliers /= multipliers.sum(axis=(1, 2), keepdims=True)
-    gradient = _rows(objective).combine(w, multipliers)
+    gradient = rows_of(objective).combine(w, multipliers)
     stationarity = quantities.norm(quantities.unit(w) - quantities.unit(gradient))
     slack = (multipliers * u).sum(axis=(1, 2)) / np.where(smallest > 0, smallest, np.nan) - 1
     return np.maximum(np.maximum(stationarity, slack), np.finfo(float).eps)
@@ -61,7 +61,7 @@ def kkt_residual(w: np.ndarray, objective: Objective) -> np.ndarray:
 
 def end_to_end_gap(w: np.ndarray, objective: Objective, norm: str) -> np.ndarray:
     """From the direction of a linear network's weights to that of the norm's max margin."""
-    ours, best = _rows(objective).end_to_end(w), _max_margin(objective, norm)
+    ours, best = rows_of(objective).end_to_end(w), _max_margin(objective, norm)
     assert best is not None
     if best.ndim == 2:  # Adding one vector to every class changes no margin.
         ours, best = ours - ours.mean(axis=1, keepdims=True), best - best.mean(axis=0)
@@ -79,13 +79,13 @@ def homogeneity(objective: Objective, w: np.ndarray) -> float | None:
 
 def is_linear(objective: Objective, w: np.ndarray) -> bool:
     """Whether the scores are linear in x, on the samples and their mirror images."""
-    rows, ends = _rows(objective), w[[0, -1]]
+    rows, ends = rows_of(objective), w[[0, -1]]
     linear = np.einsum("nd,t...d->tn...", rows.X, rows.end_to_end(ends))
     return all(_same(replace(rows, X=c * rows.X).scores(ends), c * linear) for c in (1, -1))
 
 
 def _max_margin(objective: Objective, norm: str) -> np.ndarray | None:
-    rows = _rows(objective)
+    rows = rows_of(objective)
     folded = (rows.X * (2 * rows.order[:, :1] - 1), None)
     try:
         return max_margin(*folded if rows.rivals == 1 else (rows.X, rows.order[:, 0]), norm=norm).w
@@ -95,11 +95,6 @@ def _max_margin(objective: Objective, norm: str) -> np.ndarray | None:
 
 def _log_gap(w: np.ndarray, objective: Objective, norm: str) -> np.ndarray:
     return _log(np.maximum(end_to_end_gap(w, objective, norm), np.finfo(float).eps))
-
-
-def _rows(objective: Objective) -> ModelRows:
-    assert isinstance(objective.rows, ModelRows)
-    return objective.rows
 
 
 def _same(one: np.ndarray, other: np.ndarray) -> bool:

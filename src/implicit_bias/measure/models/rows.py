@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from implicit_bias.descent.models.model import model_of
-from implicit_bias.descent.models.rows import under, unfolded
+from implicit_bias.descent.models.rows import rows_of, under, unfolded
 from implicit_bias.descent.run import Run
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import MultiClass
@@ -31,5 +31,5 @@ def digest_under_a_model(objective: Objective) -> str:
 
 def scores_of(run: Run, objective: Objective) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     """From flat weights and any points to their scores: one each, or one for each class."""
-    rows = modelled(run, objective).rows
-    return lambda w, points: replace(rows, X=points).scores(w)  # type: ignore[type-var, union-attr]
+    rows = rows_of(modelled(run, objective))
+    return lambda w, points: replace(rows, X=points).scores(w)

@@ -1,0 +1,17 @@
+from pathlib import Path
+from typing import Any
+
+from implicit_bias.datasets.dataset import Dataset
+from implicit_bias.descent.run import Run
+from implicit_bias.measure.claims.record import write_claims
+from implicit_bias.measure.models.claims import model_claims
+from implicit_bias.measure.models.tables import model_table
+
+
+def main(
+    outputs: list[Path], dataset: str, runs: dict[str, str], name: str, models: dict[str, Any]
+) -> None:
+    opened = {label: Run.load(runs[label]).with_model(model) for label, model in models.items()}
+    objective = Dataset.load(dataset).objective()
+    model_table(name, objective, opened).to_csv(outputs[0], index=False)
+    write_claims(model_claims(name, objective, opened), outputs[1])
