@@ -29,7 +29,7 @@ def group_figure(lines: list[Line]) -> Figure:
     names = list(dict.fromkeys(line["dataset"] for line in lines))
     entries: dict[str, dict[str, Any]] = {}
     for ax, ((id, check), panel) in zip(axes, panels.items(), strict=True):
-        ax.set_title(f"{id} ({panel[0]['source']})\n{check}", fontsize="small", parse_math=False)
+        ax.set_title(f"{id}: {panel[0]['source']}\n{check}", fontsize="small", parse_math=False)
         shown = _few(sorted(panel, key=lambda line: names.index(line["dataset"])), list(entries))
         for line in shown:
             look = entries.setdefault(

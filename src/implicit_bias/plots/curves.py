@@ -25,7 +25,7 @@ REFERENCES = {
     "theory": "asymptote (theory, for 𝑡 → ∞)",
     "theory of plain GD": "asymptote of plain GD",
     "stability limit": "stability limit",
-    "numerical error": "numerical error",
+    "numerical error": "the run's numerical error, at most",
 }
 WITHIN_SPAN = "descent in the support's span"
 LIMIT: dict[str, Any] = THEORY | {"linestyle": "-", "linewidth": 0.6}
