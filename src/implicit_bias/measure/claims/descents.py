@@ -48,9 +48,11 @@ def evidence_of(
         affordable = min(steps * _STEP_WORK / work, _ENTRIES / prediction.w_hat.size)
         count = min(steps, max(affordable, _FEWEST), np.exp(min(s[-1], 20)))
         e = replace(e, steps=first_steps(e, round(count)))
-    if rows * prediction.w_hat.size > _SMALL:
+    if e.rounding > RESOLUTION:
+        e = replace(e, flow="rounding hides the margins of ŵ; standardize the columns")
+    elif rows * prediction.w_hat.size > _SMALL:
         e = replace(e, flow="a gradient flow on data of this size is past the budget of work")
-    elif objective.loss.TAIL and e.rounding < RESOLUTION:
+    elif objective.loss.TAIL:
         if not prediction.degenerate:
             e = replace(e, flow=flow_from_elsewhere(e))
         if descent.log10_t is None and prediction.log10_horizon <= run.log10_t.max() < FAR / 2:

@@ -102,7 +102,9 @@ def _change(run: Iterates) -> _Change:
 
     two_sums, tail, sensitivity = run.in_blocks(measure, run.s, run.w, run.r)
     error = _w_error(run) * (sensitivity + run.length) + run.dual_rounding * run.size
-    return _Change(two_sums, tail, error)
+    # That holds to first order, so only where rounding leaves the margins of r a digit.
+    known = run.rounding * run.size < RESOLUTION * run.length
+    return _Change(two_sums, tail, np.where(known, error, np.inf))
 
 
 def _w_error(run: Iterates) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from implicit_bias.measure.claims.check import RESOLUTION, DoesNotApply, Undecided
+from implicit_bias.measure.claims.check import DoesNotApply, Undecided
 from implicit_bias.measure.claims.expansion import Expansion
 from implicit_bias.measure.claims.iterates import Iterates
 from implicit_bias.problem.objective import Objective
@@ -81,8 +81,6 @@ class Evidence(Iterates):
     def assume_tail(self) -> None:
         if self.objective.loss.TAIL is None:
             raise DoesNotApply("the loss has no exponential tail")
-        if self.rounding * self.size[0] > RESOLUTION * self.length:
-            raise Undecided("rounding hides the margins of ŵ and w̃; standardize the columns")
 
     def assume_one_level(self) -> None:
         self.assume_tail()

@@ -49,7 +49,8 @@ class Expansion:
             bound[first:] = gronwall_bound(size, s[first:], rates[first:], self.forcing[first:])
 
         way = remaining(s, push)
-        rest = np.argmax((self.settled & (way <= noise)) | (s >= s[-1] / 2))
+        still = self.settled & (way * run.row_lengths.max() <= run.rounding)
+        rest = np.argmax(still | (s >= s[-1] / 2))
         drift = np.where(self.settled & self.settled[rest], np.abs(way - way[rest]), np.inf)
         self.path = run.w - r + self.outside[rest]
         self.offset = np.linalg.norm(run.w_tilde + self.outside[rest])  # ‖path − ŵ log t‖
