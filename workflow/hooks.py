@@ -5,6 +5,7 @@ output's name. It has no setting for any of these, so we subclass its DAG and it
 """
 
 import atexit
+import hashlib
 import json
 import re
 import signal
@@ -24,7 +25,7 @@ from snakemake.utils import available_cpu_count
 from implicit_bias.ownership import acquire, digest
 from workflow import guard
 from workflow.cache import Script, is_fresh
-from workflow.runner import read_receipt, scratch
+from workflow.runner import ledger_of, read_receipt, scratch
 from workflow.workers import run_in_worker
 
 RUN_JOB = "{RUNNER:q} {output[0]:q}"
@@ -125,6 +126,8 @@ class _GuardedJob(Job):
         if _is_scripted(self):
             (folder := scratch(self.output[0])).mkdir(parents=True, exist_ok=True)
             (folder / "recipe.json").write_text(json.dumps(_recipe(self), default=str))
+            ledger, log = ledger_of(self.log[0])  # Snakemake makes an empty one if the job did not.
+            ledger.record(log, hashlib.sha256().hexdigest())
 
     async def remove_existing_output(self) -> None:
         if not _is_scripted(self):

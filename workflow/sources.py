@@ -54,16 +54,18 @@ def seen(file: Path) -> Seen:
 def sources_of(script: str, settings: frozenset[str]) -> Sources:
     """What lies behind a script whose settings hold these words.
 
-    A module that is loaded by name counts if it is a default, or the settings or the code name
-    it. The user's own modules count if an import path in the settings leads to them.
+    A module that is loaded by name counts if the settings or the code name it, or if it is a
+    default of a job that predicts or descends. The user's own modules count if an import path in the settings leads to them.
     """
-    words = settings | _DEFAULTS
+    words = settings
     pending = {f"scripts.{script}", "workflow.runner"}
     pending |= {path[1] for path in map(_IMPORT_PATH.fullmatch, settings) if path}
     found: set[str] = set()
     while pending:
         found |= pending
         words = words.union(*map(_literals, pending))
+        if found & {"implicit_bias.descent", "implicit_bias.theory"}:
+            words |= _DEFAULTS
         pending = {each for module in pending for each in _imports(module)}
         for package in found & _BY_NAME:
             pending |= {f"{package}.{name}" for name in words.intersection(names_in(package))}

@@ -16,9 +16,11 @@ default-resources:
 set-resources:
   dataset: { mem_mb: 4000 }
   predict: { mem_mb: 4000, runtime: 10 }
+  predict_compared: { mem_mb: 4000, runtime: 10 }
   sweep_limit: { mem_mb: 4000, runtime: 10 }
   descend: { mem_mb: 4000, runtime: 20 }
-  arrival: { mem_mb: 4000, runtime: 20 }
+  compared_run: { mem_mb: 4000, runtime: 20 }
+  model_run: { mem_mb: 4000, runtime: 20 }
   paper_run: { runtime: 10 }
   experiment_run: { runtime: 20 }
   sweep_run: { mem_mb: 4000, runtime: 20 }
@@ -42,10 +44,12 @@ groups:
   experiment_dataset: prepare
   model_dataset: prepare
   predict: prepare
+  predict_compared: prepare
   sweep_limit: prepare
 
   descend: descend
-  arrival: descend
+  compared_run: descend
+  continued_run: descend
   paper_run: descend
   experiment_run: descend
   model_run: descend
@@ -54,21 +58,27 @@ groups:
 
   check_claims: check
   check_genericity: check
+  check_continued: check
   check_network: check
   check_optimizers: check
   check_models: check
   gather_claims: check
   gather_optimizer_claims: check
   gather_model_claims: check
-  summary: check
 
   draw_curves: draw
+  draw_training_curves: draw
+  draw_other_curve: draw
+  draw_boundary: draw
+  draw_animation: draw
+  draw_ray: draw
   draw_reach: draw
+  draw_comparison: draw
+  draw_continued: draw
   draw_paper_figure: draw
   compare_with_paper: draw
   draw_digits: draw
   draw_cifar10: draw
-  draw_analysis: draw
   draw_verdicts: draw
   draw_claims: draw
   draw_optimizers: draw

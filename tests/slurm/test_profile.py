@@ -11,8 +11,8 @@ PROFILE = yaml.safe_load((CHECKOUT / "profiles/slurm/config.yaml").read_text())
 
 def submitted_rules():
     text = "".join(file.read_text() for file in (CHECKOUT / "workflow/rules").glob("*.smk"))
-    rules = re.findall(r"^rule (\w+):\n((?: .*\n|\n)*)", text, re.MULTILINE)
-    return {name for name, body in rules if "shell:" in body and "localrule: True" not in body}
+    rules = re.findall(r"^(?:rule|use rule \w+ as) (\w+).*\n((?: .*\n|\n)*)", text, re.MULTILINE)
+    return {name for name, body in rules if "output:" in body and "localrule: True" not in body}
 
 
 def test_each_rule_has_a_group_or_resources_of_its_own():

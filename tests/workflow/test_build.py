@@ -48,8 +48,8 @@ def test_a_moved_checkout_reruns_nothing_even_without_snakemakes_folder(built):
 
 
 def test_editing_a_plot_redraws_only_its_figures(built):
-    built.edit("plots/curves.py")
-    assert built.stale() == {"draw_curves/iris", "draw_curves/two-points"}
+    built.edit("plots/network.py")
+    assert built.stale() == {"draw_digits"}
 
 
 def test_editing_a_loss_reruns_its_descents_only(built):

@@ -40,6 +40,17 @@ def test_a_path_that_was_planned_but_never_written_is_not_ours(project):
     assert "data/runs/iris.npz is in the way" in printed
 
 
+def test_a_worker_that_dies_leaves_nothing_in_the_way(project):
+    runner = project.root / "workflow/runner.py"
+    source = runner.read_text()
+    runner.write_text(
+        source.replace("        print(run(", "        os._exit(9)\n        print(run(")
+    )
+    assert "crashed, was stopped or ran out of memory" in project.snakemake(DATASET, fails=True)
+    runner.write_text(source)
+    assert project.ran(DATASET) == {"dataset/two-points"}
+
+
 def test_an_edited_figure_outlives_a_build_and_both_ways_of_cleaning(built):
     mine = {NORM, LOG, "figures/notes.txt", "data/runs/mine.npz", "data/receipts/lunch.json"}
     for path in mine:
