@@ -22,9 +22,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/datasets.smk"
-include: "workflow/rules/theory.smk"
-include: "workflow/rules/descent.smk"
+include: "workflow/rules/runs.smk"
 include: "workflow/rules/curves.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/continued.smk"

@@ -30,8 +30,7 @@ set-resources:
   train_cifar10: { mem_mb: 16000, runtime: 1440 } # The rule itself asks for a GPU and 8 cores.
   # A gate fails on purpose. In a group that would delete the evidence.
   gate_claims: { mem_mb: 1000 }
-  gate_optimizer_claims: { mem_mb: 1000 }
-  gate_model_claims: { mem_mb: 1000 }
+  gate_own_claims: { mem_mb: 1000 }
 
 # The executor runs a group's jobs one after another. With one turn per Slurm job Snakemake plans
 # for that too: it asks for one core and the sum of their times, not for a core each and the longest.
@@ -63,8 +62,7 @@ groups:
   check_optimizers: check
   check_models: check
   gather_claims: check
-  gather_optimizer_claims: check
-  gather_model_claims: check
+  gather_own_claims: check
 
   draw_curves: draw
   draw_training_curves: draw

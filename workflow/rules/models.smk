@@ -65,27 +65,10 @@ rule draw_models:
         figure("models/{study}", "models", "Models"),
 
 
-rule gather_model_claims:
-    input:
-        job("gather_claims", claims=expand(rules.check_models.output.claims, study=CONFIG.models)),
-    output:
-        "figures/models/claims.json",
-        "figures/models/claims.md",
-
-
-rule gate_model_claims:
-    input:
-        job(
-            "gate_claims",
-            claims="figures/models/claims.json",
-            evidence=expand(rules.draw_models.output, study=CONFIG.models),
-        ),
-    output:
-        "data/models/none-failed.txt",
-
-
 rule models:
     input:
-        expand(rules.draw_models.output, study=CONFIG.models),
-        rules.gather_model_claims.output,
-        rules.gate_model_claims.output,
+        gated(
+            "models",
+            claims=expand(rules.check_models.output.claims, study=CONFIG.models),
+            evidence=expand(rules.draw_models.output, study=CONFIG.models),
+        ),

@@ -65,30 +65,10 @@ rule draw_optimizers:
         figure("optimizers/{experiment}", "optimizers", "Optimizers"),
 
 
-rule gather_optimizer_claims:
-    input:
-        job(
-            "gather_claims",
-            claims=expand(rules.check_optimizers.output.claims, experiment=CONFIG.optimizers),
-        ),
-    output:
-        "figures/optimizers/claims.json",
-        "figures/optimizers/claims.md",
-
-
-rule gate_optimizer_claims:
-    input:
-        job(
-            "gate_claims",
-            claims="figures/optimizers/claims.json",
-            evidence=expand(rules.draw_optimizers.output, experiment=CONFIG.optimizers),
-        ),
-    output:
-        "data/optimizers/none-failed.txt",
-
-
 rule optimizers:
     input:
-        expand(rules.draw_optimizers.output, experiment=CONFIG.optimizers),
-        rules.gather_optimizer_claims.output,
-        rules.gate_optimizer_claims.output,
+        gated(
+            "optimizers",
+            claims=expand(rules.check_optimizers.output.claims, experiment=CONFIG.optimizers),
+            evidence=expand(rules.draw_optimizers.output, experiment=CONFIG.optimizers),
+        ),

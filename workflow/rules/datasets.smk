@@ -1,5 +1,0 @@
-rule dataset:
-    input:
-        job("dataset", settings=lambda w: CONFIG.datasets[w.dataset].settings()),
-    output:
-        DATASET,
