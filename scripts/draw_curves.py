@@ -5,19 +5,20 @@ from implicit_bias.measure.curves import curves_of
 from implicit_bias.measure.plane import plane_columns
 from implicit_bias.measure.ray import follows_a_ray
 from implicit_bias.plots.curves import save_curves
-from implicit_bias.plots.style import current_style
+from implicit_bias.plots.layout import note_figure
+from implicit_bias.plots.style import save
 from scripts import draw_boundary, draw_ray
 from scripts.stored import results
 
 
-def main(
-    outputs: list[Path], title: str, which: list[str] | None = None, special: Any = (), **files: Any
-) -> None:
+def main(outputs: list[Path], title: str, which: Any, special: list[str], **files: Any) -> None:
     """It adds whatever else the data has: further curves, and the `special` figures."""
     stored, folder = results(**files), outputs[0].parent
     table = curves_of(*stored, which)
-    panels = dict.fromkeys([*(path.stem for path in outputs), *table["curve"].unique()])
-    save_curves(table, folder, title, current_style().but(panels=list(panels)))
+    save_curves(table, folder, title)
+    for path in outputs:
+        if not path.exists():
+            save(note_figure(f"This run on {title} has no curve “{path.stem}”."), table[:0], path)
     if "boundary" in special and plane_columns(stored.objective) is not None:
         draw_boundary.main([folder / "boundary"], title, **files)
     if "ray" in special and follows_a_ray(stored.run, stored.theory):

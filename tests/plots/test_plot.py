@@ -14,6 +14,8 @@ from matplotlib.font_manager import fontManager
 from PIL import Image
 
 import implicit_bias as ib
+from implicit_bias.cli.analyze import analyze
+from implicit_bias.cli.options import yaml
 from implicit_bias.plots import fonts
 from implicit_bias.plots.axes import power_of_ten
 from implicit_bias.plots.curves import save_curves
@@ -166,3 +168,13 @@ def test_bad_input_is_refused_by_name(arguments, message):
 def test_a_long_exponent_is_a_power_itself():
     labels = [power_of_ten(exponent) for exponent in (1e5, -1e4, 3e4)]
     assert labels == ["$10^{10^5}$", "$10^{-10^4}$", r"$10^{3\cdot10^4}$"]
+
+
+def test_the_command_takes_a_style(tmp_path):
+    (tmp_path / "rows.csv").write_text("a,b,label\n1,2.5,1\n-1,0.5,0\n")
+    style = "{panels: [error], formats: svg}"
+    analyze(tmp_path / "rows.csv", tmp_path / "out", yaml(style), log10_t=1)
+    drawn = [path.name for path in (tmp_path / "out").iterdir() if path.suffix in (".svg", ".png")]
+    assert drawn == ["error.svg"]
+    with pytest.raises(ValueError, match="--style width: unknown name 'poster'"):
+        analyze(tmp_path / "rows.csv", tmp_path / "out", {"width": "poster"})

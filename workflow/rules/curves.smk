@@ -1,7 +1,8 @@
 from implicit_bias.spec.style import CURVES as EVERY_CURVE
 
-CURVES = CONFIG.style.panels or ["norm", "direction", "margin", "loss", "validation_loss"]
-TRAINING_CURVES = [curve for curve in CURVES if not curve.startswith("validation")] or ["loss"]
+USUAL = ["norm", "direction", "margin", "loss", "validation_loss"]
+CURVES = CONFIG.style.panels if isinstance(CONFIG.style.panels, list) else USUAL
+TRAINING_CURVES = [curve for curve in CURVES if not curve.startswith("validation")] or CURVES
 VALIDATED = [name for name, each in CONFIG.datasets.items() if each.validated]
 
 
@@ -72,7 +73,7 @@ use rule draw_curves as draw_other_curve with:
     output:
         dataset_figures(["{curve}"]),
     wildcard_constraints:
-        curve=any_of(curve for curve in EVERY_CURVE if curve not in CURVES + TRAINING_CURVES),
+        curve=any_of(curve for curve in EVERY_CURVE if curve not in CURVES),
 
 
 use rule draw_other_curve as draw_boundary with:

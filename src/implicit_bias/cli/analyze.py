@@ -9,19 +9,23 @@ from implicit_bias.cli.options import option, options_of
 from implicit_bias.ownership import Ledger, refuse
 from implicit_bias.spec.datasets import File
 from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.style import Style
 
 _CURVES = ["norm", "direction", "margin", "loss"]
 _RESULTS = ["summary.json", "claims.json", "prediction.npz", "separation.npz", "run.npz"]
 _RESULTS += [f"{curve}.{suffix}" for curve in _CURVES for suffix in ("pdf", "png", "csv")]
 
 
-def analyze(file: Path, out: Path, **given: Any) -> None:
+def analyze(file: Path, out: Path, style: Any = None, **given: Any) -> None:
     if not file.is_file():
         raise ValueError(f"there is no file {file}")
     if out.exists() and not out.is_dir():
         raise ValueError(f"--out must be a folder, and {out} is a file")
     source = File.of(option, source="file", path=file, **options_of(File, given))
     descent = Descent.of(option, **options_of(Descent, given))
+    if not isinstance(style, dict | None):
+        raise ValueError(f"--style must be a mapping such as '{{width: 4}}', not {style!r}")
+    look = Style.of("--style {}".format, **{str(key): style[key] for key in style or {}})
     sys.path.append(str(Path.cwd()))  # The user's own optimizer or model may lie there.
     log = logging.getLogger("implicit_bias.analysis")
     if sys.stderr.isatty():
@@ -40,9 +44,9 @@ def analyze(file: Path, out: Path, **given: Any) -> None:
         from implicit_bias.datasets.prepare import make_dataset
 
         clear(ledger)  # Whatever happens next, no earlier result passes for this run's.
-        analysis = analysis_of(make_dataset(**source.settings()), descent)
+        analysis = analysis_of(make_dataset(**source.settings()), descent, which=look.panels)
         log.info("drawing")
-        analysis.write(ledger, {})
+        analysis.write(ledger, dict(look))
     print(analysis)
     print(f"The {'curves and summary.json' if analysis.run else 'results'} are in {out}")
     if analysis.run is None:

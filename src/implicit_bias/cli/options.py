@@ -40,6 +40,8 @@ def parser() -> ArgumentParser:
     )
     analyze.add_argument("file", metavar="FILE", type=Path, help="a table, an array or LIBSVM text")
     analyze.add_argument("--out", metavar="DIR", type=Path, required=True, help="for the results")
+    style = "how the curves are drawn, as '{width: neurips, panels: all, formats: svg}'"
+    analyze.add_argument("--style", type=yaml, help=style)
     for title, model in reversed(_GROUPS.items()):
         add = analyze.add_argument_group(title).add_argument
         for name, field in model.model_fields.items():

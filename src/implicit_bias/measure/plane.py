@@ -10,7 +10,6 @@ import pandas as pd
 from implicit_bias.descent.run import Run
 from implicit_bias.measure.same_data import Limit, parts_of
 from implicit_bias.problem.objective import Objective
-from implicit_bias.problem.rows import MultiClass
 
 Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]  # From an iterate and rows of X.
 
@@ -19,17 +18,9 @@ _FAR = 1e6  # A log t that stands for infinity.
 _GRID = 161  # Points along each side. A straight boundary is exact on any grid.
 
 
-def unfolded(objective: Objective) -> tuple[np.ndarray, np.ndarray]:
-    """The samples as they were given, and their classes. Rows that came folded are positive."""
-    if isinstance(objective.rows, MultiClass):
-        return objective.X, objective.rows.order[:, 0]
-    signs = np.ones(len(objective.X)) if objective.signs is None else objective.signs
-    return objective.X * signs[:, None], (signs > 0).astype(int)
-
-
 def plane_columns(objective: Objective) -> np.ndarray | None:
     """The two features, beside which any constant columns are an intercept. Else None."""
-    X = unfolded(objective)[0]
+    X = objective.unfolded()[0]
     varying = np.flatnonzero(np.ptp(X, axis=0))
     return np.arange(2) if X.shape[1] == 2 else varying if len(varying) == 2 else None
 
@@ -38,7 +29,7 @@ class Plane:
     """`objective` is the linear model's, also for the run of another."""
 
     def __init__(self, run: Run, objective: Objective, features: Any = None) -> None:
-        self.X, labels = unfolded(objective)
+        self.X, order = objective.unfolded()
         if (columns := plane_columns(objective)) is None:
             raise ValueError(
                 "a boundary is drawn for two features, with or without an intercept, "
@@ -53,7 +44,7 @@ class Plane:
         self.names = [f"feature {i + 1}" if features is None else str(features[i]) for i in columns]
         self.classes = [str(each) for each in objective.classes]
         self.points = pd.DataFrame(self.X[:, columns], columns=["x1", "x2"])
-        self.points["class"], self.points["support"] = np.take(self.classes, labels), False
+        self.points["class"], self.points["support"] = np.take(self.classes, order[:, 0]), False
         self.limit: np.ndarray | None = None  # The weights whose boundary GD's tends to.
 
     def add_limit(self, limit: Limit) -> None:

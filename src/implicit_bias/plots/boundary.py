@@ -36,7 +36,9 @@ def boundary_panel(ax: Axes, plane: Plane, title: str | None) -> Entries:
     """The boundary at a dozen times, coloured by log t, over the regions of the last iterate."""
     run, (entries, bar) = plane.run, _scene(ax, plane, title)
     for index in _spread(run, _LINES):
-        _boundary(ax, plane, run.w[index], colors=[bar.mappable.to_rgba(run.log10_t[index])])
+        _boundary(
+            ax, plane, run.w[index], colors=[bar.mappable.to_rgba(run.log10_t[index])], linewidths=1
+        )
     _regions(ax, plane, run.w[run.log10_t.argmax()])
     return entries
 
@@ -85,17 +87,16 @@ def _scene(ax: Axes, plane: Plane, title: str | None) -> tuple[Entries, Colorbar
         if (points["class"] == name).any()
     }
     if len(support := points[points["support"]]):
-        entries["support"] = ring = _RING | {"markersize": size + 4, "markeredgewidth": 0.7}
-        ax.plot(support["x1"], support["x2"], zorder=5, **ring)
+        entries["support"] = _RING | {"markersize": size + 4, "markeredgewidth": 0.7}
+        ax.plot(support["x1"], support["x2"], zorder=5, **entries["support"])
     if plane.limit is not None:
         entries["limit of GD, for 𝑡 → ∞"] = THEORY
         dashed = {"colors": "black", "linestyles": [THEORY["linestyle"]], "zorder": 3}
-        _boundary(ax, plane, plane.limit, **dashed)
+        _boundary(ax, plane, plane.limit, linewidths=1, **dashed)
     ax.set(xlim=plane.sides[0, [0, -1]], ylim=plane.sides[1, [0, -1]], box_aspect=1 / ASPECT)
-    for write, text in zip(
-        [ax.set_xlabel, ax.set_ylabel, ax.set_title], [*plane.names, title], strict=True
-    ):
-        write(text or "", parse_math=False)
+    ax.set_xlabel(plane.names[0], parse_math=False)
+    ax.set_ylabel(plane.names[1], parse_math=False)
+    ax.set_title(title or "", parse_math=False)
     times = ScalarMappable(_time_scale(plane.run), sns.color_palette("crest", as_cmap=True))
     bar = ax.figure.colorbar(times, ax=ax, location="bottom", shrink=0.6, aspect=35, pad=0.02)
     time_axis(bar.ax, max(plane.run.log10_t.max(), 1), ticks=7)
@@ -106,7 +107,7 @@ def _scene(ax: Axes, plane: Plane, title: str | None) -> tuple[Entries, Colorbar
 def _boundary(ax: Axes, plane: Plane, w: np.ndarray, **look: Any) -> list[Artist]:
     """The edge of each class's region. The last class's is made of the others'."""
     leads = [lead for lead in plane.leads(w)[:-1] if lead.min() < 0 < lead.max()]
-    return [ax.contour(*plane.sides, lead, [0], **{"linewidths": 1} | look) for lead in leads]
+    return [ax.contour(*plane.sides, lead, [0], **look) for lead in leads]
 
 
 def _regions(ax: Axes, plane: Plane, w: np.ndarray) -> list[Artist]:

@@ -37,7 +37,8 @@ def group_figure(lines: list[Line]) -> Figure:
             )
             if id == "genericity":  # Each x is another dataset.
                 look |= {"dashes": (0, 1), "marker": ".", "markersize": 3}
-            ax.plot(line["x"], _drawn(line), **look | ({"marker": "x"} if _failed(line) else {}))
+            look = look | {"marker": "x"} if _failed(line) else look
+            ax.plot(line["x"], _drawn(line), **look)
         if id == "genericity":
             ax.set_xlabel("random dataset")
         else:

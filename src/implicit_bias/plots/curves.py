@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from implicit_bias.plots.axes import LONG, exponent_axis, shade_steps, time_axis
-from implicit_bias.plots.layout import Entries, drawn_entries, legend, note_figure
+from implicit_bias.plots.layout import Entries, drawn_entries, legend
 from implicit_bias.plots.style import (
+    GREY,
     THEORY,
     StyleLike,
     journal_style,
@@ -39,15 +40,13 @@ def save_curves(
     """Write each curve's figure and numbers under its name, and return the files."""
     files = []
     with journal_style(style) as chosen:
-        for name in chosen.panels or table["curve"].unique():
+        for name in chosen.panels_of(list(table["curve"].unique())):
             rows = table[table["curve"] == name]
             files += save(curve_figure(rows, title), rows, folder / name)
     return files
 
 
 def curve_figure(rows: pd.DataFrame, title: str) -> Figure:
-    if rows.empty:
-        return note_figure(f"{title} has no such curve.")
     figure = new_figure(2.9)
     figure.set_layout_engine("tight", pad=0.4)  # One pass, which is enough for one panel.
     ax = figure.subplots()
@@ -65,11 +64,13 @@ def curve_panel(
     for series, line in rows.groupby("series", sort=False):
         if series in REFERENCES:
             look = THEORY if series.startswith("theory") else LIMIT
+            look = look | {"color": GREY, "linestyle": ":"} if series == "numerical error" else look
         else:
             # The part within the span lies under the asymptote, so it is light and solid.
             is_part = series == WITHIN_SPAN
             look = line_style(3 if is_part else measured, style) | {"zorder": 2 - measured / 10}
             look |= {"dashes": ()} if is_part else {}
+            look |= {"marker": "o", "clip_on": False} if len(line) == 1 else {}
             measured += 1
         label = REFERENCES.get(series, series.removeprefix("descent "))
         if is_gap and line["value"].max() < _ZERO:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from implicit_bias.plots.style import journal_style, save_as
 from implicit_bias.spec.style import CURVES, Style
 from implicit_bias.spec.types import keywords_of, one_of
 
-Tables = pd.DataFrame | Mapping[Any, pd.DataFrame | Sequence[pd.DataFrame]]
+Tables: TypeAlias = pd.DataFrame | Mapping[Any, pd.DataFrame | Sequence[pd.DataFrame]]
 _COLUMNS = ["curve", "series", "log10_t", "value", "log10_value", "stepped"]
 
 
@@ -101,13 +101,8 @@ def _draw(table: pd.DataFrame, axes: dict[str, Axes], style: Style, ticks: int) 
 def _panels(table: pd.DataFrame, style: Style) -> list[str]:
     """The curves to draw: those asked for, or else those that all runs have."""
     held = [one_of(name, CURVES, key="curve") for name in table["curve"].unique()]
-    if absent := [name for name in style.panels or [] if name not in held]:
-        raise ValueError(
-            f"panels: the table has no curve {absent[0]!r}, only {', '.join(held)}; "
-            'curves(..., which="all") measures every one that the data allows'
-        )
     if style.panels or "run" not in table:
-        return style.panels or held
+        return style.panels_of(held)
     by_run = table.groupby("run", sort=False)["curve"].unique()
     if shared := [name for name in held if all(name in names for names in by_run)]:
         return shared

@@ -1,5 +1,7 @@
 """Partly separated data: some margins grow and the others settle, so the weights follow a ray."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -48,7 +50,7 @@ def _margins_panel(ax: Axes, lines: pd.DataFrame) -> None:
     for index, (kind, label) in enumerate(
         {"separated": "separated", "overlap": "overlapping"}.items()
     ):
-        look = line_style(index) | {"linewidth": 0.4, "alpha": 0.6}
+        look: dict[str, Any] = line_style(index) | {"linewidth": 0.4, "alpha": 0.6}
         ax.plot(lines.index, lines[kind].to_numpy(), **look)
         ax.plot([], [], label=f"{label} rows", **line_style(index))
     time_axis(ax, max(lines.index.max(), 1), ticks=4)

@@ -121,7 +121,7 @@ class StyledFigure(Figure):
             super().savefig(fname, **_SAVING.get(format, {}) | keywords)
 
 
-def new_figure(height: float, shown: bool = False) -> StyledFigure:
+def new_figure(height: float, shown: bool = False) -> Figure:
     """A figure of the style's width. Only one that is `shown`, by pyplot, appears in a notebook."""
     style = current_style()
     size = (style.inches, height * style.points / _POINTS)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from implicit_bias.problem.fold import checked_weights, classes_of, finite_array, fold
 from implicit_bias.problem.logs import log_sum_exp
 from implicit_bias.problem.losses import Loss
-from implicit_bias.problem.rows import Array, Problem
+from implicit_bias.problem.rows import Array, MultiClass, Problem
 from implicit_bias.problem.spectrum import kernel_if_wide, squared_spectral_norm, top_eigenvalue
 from implicit_bias.spec.catalogue import loss_named
 
@@ -78,6 +78,13 @@ class Objective:
     def margins(self, w: Array) -> Array:
         """Shape (..., samples, rivals)."""
         return self.rows.margins(w)
+
+    def unfolded(self) -> tuple[np.ndarray, np.ndarray]:
+        """The samples as they were given, and `order`. Rows that came folded count as positive."""
+        if isinstance(self.rows, MultiClass):
+            return self.X, self.rows.order
+        signs = np.ones(len(self.X)) if self.signs is None else self.signs
+        return self.X * signs[:, None], np.column_stack([signs > 0, signs < 0]).astype(int)
 
     def per_margin(self, values: np.ndarray) -> np.ndarray:
         """One of a prediction's per-row arrays, in the shape and the order of `margins`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -53,11 +53,15 @@ def _width(value: Any) -> str | float:
     return float(value)
 
 
+def _panels(value: Any) -> Any:
+    return value if isinstance(value, str) and value == "all" else curve_names(value)
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-Panels = Annotated[list[str], BeforeValidator(curve_names)]
+Panels = Annotated[Literal["all"] | list[str], BeforeValidator(_panels)]
 Format = Annotated[str, AfterValidator(lambda name: one_of(name.lower(), FORMATS))]
 
 
@@ -73,6 +77,17 @@ class Style(Section):
     formats: Annotated[list[Format], BeforeValidator(_listed), Field(min_length=1)] = Field(
         default=["pdf", "png"]
     )
+
+    def panels_of(self, held: list[str]) -> list[str]:
+        """Which to draw of the curves that a table holds."""
+        if not isinstance(self.panels, list):
+            return held
+        if absent := [name for name in self.panels if name not in held]:
+            raise ValueError(
+                f"panels: there is no curve {absent[0]!r}, only {', '.join(held)}; "
+                'which="all" measures every one that the data allows'
+            )
+        return self.panels
 
     @property
     def inches(self) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from implicit_bias.descent.jax_settings import jax_settings
 from implicit_bias.descent.models.model import Model
 from implicit_bias.problem.objective import Objective
-from implicit_bias.problem.rows import Array, MultiClass
+from implicit_bias.problem.rows import Array
 
 
 def compiled(function: Callable) -> Callable:
@@ -118,17 +118,9 @@ class Tangent(NamedTuple):
         return self.rows.combine(self.w, a)
 
 
-def unfolded(objective: Objective) -> tuple[np.ndarray, np.ndarray]:
-    """The samples as they were given, and `order`. Rows that came folded count as positive."""
-    if isinstance(objective.rows, MultiClass):
-        return objective.X, objective.rows.order
-    signs = np.ones(len(objective.X)) if objective.signs is None else objective.signs
-    return objective.X * signs[:, None], np.column_stack([signs > 0, signs < 0]).astype(int)
-
-
 def under(model: Model, objective: Objective) -> Objective:
     """The linear model's objective, with this model in its place."""
-    return replace(objective, rows=ModelRows(*unfolded(objective), model))  # type: ignore[arg-type]
+    return replace(objective, rows=ModelRows(*objective.unfolded(), model))  # type: ignore[arg-type]
 
 
 def rows_of(objective: Objective) -> ModelRows:

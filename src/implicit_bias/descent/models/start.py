@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from implicit_bias.descent.models.model import model_of
-from implicit_bias.descent.models.rows import ModelRows, rows_of, under, unfolded
+from implicit_bias.descent.models.rows import ModelRows, rows_of, under
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import TwoClass
 from implicit_bias.spec.descent import Descent
@@ -19,7 +19,7 @@ def with_model(objective: Objective, descent: Descent) -> tuple[Objective, Desce
     """The objective under the descent's model, and the descent with that model's flat start."""
     if isinstance(objective.rows, ModelRows):
         return objective, descent
-    X, classes = unfolded(objective)[0], len(objective.classes)
+    X, classes = objective.unfolded()[0], len(objective.classes)
     model, w0 = model_of(descent.model, descent.w0, X, classes, descent.seed)
     objective = under(model, objective)
     if not np.isfinite(objective.margins(w0)).all():

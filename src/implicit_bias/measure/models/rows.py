@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from implicit_bias.descent.models.model import model_of
-from implicit_bias.descent.models.rows import rows_of, under, unfolded
+from implicit_bias.descent.models.rows import rows_of, under
 from implicit_bias.descent.run import Run
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import MultiClass
@@ -20,13 +20,13 @@ def modelled(run: Run, objective: Objective) -> Objective:
         raise ValueError(
             f"a stored run does not hold your model {choice!r}: pass run.with_model(your_model)"
         )
-    X, classes = unfolded(objective)[0], len(objective.classes)
+    X, classes = objective.unfolded()[0], len(objective.classes)
     return under(model_of(choice, run.theta(), X, classes, 0)[0], objective)
 
 
 def digest_under_a_model(objective: Objective) -> str:
     """A model tells a sample from its mirror image in the other class, as folded rows do not."""
-    return replace(objective, rows=MultiClass(*unfolded(objective))).digest
+    return replace(objective, rows=MultiClass(*objective.unfolded())).digest
 
 
 def scores_of(run: Run, objective: Objective) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
