@@ -12,6 +12,7 @@ GROUPS = ["verdicts", "loss", "limit", "genericity", "energy", "residual", "rate
 SOURCES = {
     "comparison": "comparison",
     "figure3": "figure3",
+    "figure3-continued": "figure3-continued",
     "models-deep-linear": "models/deep-linear",
     "models-passage": "models/passage",
     "models-two-layer": "models/two-layer",
