@@ -156,7 +156,7 @@ def test_the_default_step_never_raises_the_loss(scale, loss):
         (lambda t, X: X @ t if t[0] > 0 else X[:, 0], [1, 1], "cannot trace"),
         (lambda t, X: X @ t**2, [0, 0], "stationary point"),
         (lambda t, X: (X @ t).astype("float32"), [1, 1], "float64"),
-        (linear, None, "give them as w0"),
+        (linear, None, "give it as w0"),
         (linear, [1, np.nan], "w0 must be finite"),
         ("deep_linear", 0, "stationary point"),
         ("deep_linear", [1, 2], "w0 must be 28 numbers"),
@@ -191,3 +191,17 @@ def test_many_parameters_meet_exact_steps():
     far, exact = (ib.descend(rows, log10_t=[5], model="diagonal", exact=e) for e in (False, True))
     assert far.handover
     assert np.linalg.norm(far.w - exact.w) / np.linalg.norm(exact.w) <= far.error <= 1e-8
+
+
+def centred(theta, X):
+    return (X - X.mean(axis=0)) @ theta
+
+
+centred.init = lambda key, X: jnp.zeros(X.shape[1])
+
+
+def test_a_function_may_bring_its_start_and_mix_the_samples():
+    expected = ib.descend(X - X.mean(axis=0), TWO, log10_t=1e4)
+    run = ib.descend(X, TWO, log10_t=1e4, model=f"{__name__}:centred")
+    assert run.settings["step_size"] == pytest.approx(expected.settings["step_size"])
+    np.testing.assert_allclose(run.w, expected.w, rtol=1e-8)

@@ -62,13 +62,14 @@ def model_of(
         name = {"name": name_and_arguments(choice)[0], **dict(settings)}
     else:
         apply = _own(choice)
-        if hasattr(apply, "init") and hasattr(apply, "apply"):  # As in Flax and Haiku.
+        if hasattr(apply, "init"):  # As in Flax and Haiku.
             start = jax.jit(apply.init) if w0 is None else jax.jit(apply.init).eval_shape
-            theta, apply = _tried(start, jax.random.key(seed), X[:1]), apply.apply
+            theta = _tried(start, jax.random.key(seed), X[:1])
+        apply = getattr(apply, "apply", apply)
     leaves, tree = jax.tree.flatten(_start(w0, theta))
     leaves = [finite_array(leaf, "w0") for leaf in leaves]
     if not sum(leaf.size for leaf in leaves):
-        raise ValueError("a model needs its starting parameters: give them as w0")
+        raise ValueError("a model needs a start: give it as w0, or as the model's init(key, X)")
     # A new function each time, since JAX would hand back its earlier trace of the same one.
     trace = jax.make_jaxpr(lambda theta, X: apply(theta, X), return_shape=True)
     program, scores = _tried(trace, tree.unflatten(leaves), X)

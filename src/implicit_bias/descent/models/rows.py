@@ -37,14 +37,16 @@ def each(function: Callable, w: Array, *more: Array) -> Array:
     return jax.lax.map(lambda one: each(function, *one), (w, *more), batch_size=16)
 
 
-@partial(jax.tree_util.register_dataclass, data_fields=["X", "order"], meta_fields=["model"])
+@jax.tree_util.register_dataclass
 @dataclass(frozen=True, eq=False)
 class ModelRows:
     """Weights are θ, flat. The samples are as the user gave them, not folded."""
 
     X: Array
     order: Array  # Each sample's own class, then its rivals, as in `MultiClass`.
-    model: Model = field(repr=False)
+    model: Model = field(metadata={"static": True})
+    # Whether a sample's scores depend on the other samples, as under batch normalisation.
+    coupled: bool = field(default=False, metadata={"static": True})
 
     def __iter__(self) -> Iterator[Array]:
         """The data, for the objective's digest."""
@@ -84,7 +86,9 @@ class ModelRows:
 
     @compiled
     def gradients(self, w: Array) -> Array:
-        """∇uₙ(θ), of shape (..., samples, rivals, weights). Each sample is scored alone."""
+        """∇uₙ(θ), of shape (..., samples, rivals, weights)."""
+        if self.coupled:
+            return each(jax.jacrev(self.margins), w)
 
         def of_sample(w: Array, rows: ModelRows) -> Array:
             return jax.jacrev(rows.take(np.newaxis).margins)(w)[0]
@@ -120,7 +124,14 @@ class Tangent(NamedTuple):
 
 def under(model: Model, objective: Objective) -> Objective:
     """The linear model's objective, with this model in its place."""
-    return replace(objective, rows=ModelRows(*objective.unfolded(), model))  # type: ignore[arg-type]
+    rows = ModelRows(*objective.unfolded(), model)
+    w = np.random.default_rng(0).normal(size=model.size)  # A symmetric start could hide it.
+    try:
+        alone = rows.take(slice(1)).margins(w)
+        coupled = not np.allclose(alone, rows.margins(w)[:1], equal_nan=True)
+    except (TypeError, ValueError):  # It holds arrays with a row for each sample.
+        coupled = True
+    return replace(objective, rows=replace(rows, coupled=coupled))  # type: ignore[arg-type]
 
 
 def rows_of(objective: Objective) -> ModelRows:

@@ -80,6 +80,8 @@ def homogeneity(objective: Objective, w: np.ndarray) -> float | None:
 def is_linear(objective: Objective, w: np.ndarray) -> bool:
     """Whether the scores are linear in x, on the samples and their mirror images."""
     rows, ends = rows_of(objective), w[[0, -1]]
+    if rows.coupled:
+        return False
     linear = np.einsum("nd,t...d->tn...", rows.X, rows.end_to_end(ends))
     return all(_same(replace(rows, X=c * rows.X).scores(ends), c * linear) for c in (1, -1))
 
