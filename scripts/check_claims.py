@@ -27,11 +27,11 @@ def main(
     for number, settings in enumerate(descents):
         descent = Descent.of(**settings)
         objective = data.objective(descent.loss)
-        stored = (
+        theory, made = (
             _descended(objective, descent) if number else (theory_at(prediction), Run.load(run))
         )
         held = data.validation(objective)
-        outcomes += check_claims(objective, descent, *stored, held, dataset=name, steps=steps)
+        outcomes += check_claims(objective, descent, theory, made, held, dataset=name, steps=steps)
     write_claims([claim for claim, _ in outcomes], outputs[0])
     write_lines(outcomes, outputs[1])
 

@@ -16,7 +16,7 @@ from implicit_bias.theory.predict import prediction_of
 def main(outputs: list[Path], dataset: str, runs: dict[str, str], published: int) -> None:
     data = Dataset.load(dataset)
     objective = data.objective("logistic")
-    w_hat = prediction_of(objective, Descent()).w_hat
+    w_hat = prediction_of(objective, Descent.of()).w_hat
     loaded = {_label(run): run for run in map(Run.load, runs.values())}
     plane = plane_numbers(data, {name: run.w[-1] for name, run in loaded.items()}, w_hat)
     curves = continued_curves(loaded, w_hat, objective, published)

@@ -9,5 +9,5 @@ from implicit_bias.theory.separation import separation_of
 
 def main(outputs: list[Path], dataset: str) -> None:
     """Data that is not separable is swept too, and its gaps are NaN."""
-    separation = separation_of(Dataset.load(dataset).objective(), Descent())
+    separation = separation_of(Dataset.load(dataset).objective(), Descent.of())
     np.save(outputs[0], np.where(separation.prediction is None, np.nan, separation.w_hat))

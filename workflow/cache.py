@@ -13,7 +13,7 @@ from typing import Any
 
 from implicit_bias.ownership import digest
 from workflow.runner import input_paths, read_receipt, receipt
-from workflow.sources import seen, sources_of
+from workflow.sources import seen, sources_of, stamps_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +33,10 @@ class Script:
         recipe = {"script": self.name, "settings": settings, "inputs": self._inputs(wildcards)}
         values = list(_leaves(settings))
         code = sources_of(self.name, frozenset(each for each in values if isinstance(each, str)))
-        files = [*code.files.values(), *(each for each in values if isinstance(each, Path))]
-        meaning = json.dumps([recipe, code.files, code.versions], default=lambda f: seen(f).digest)
+        meaning = json.dumps([recipe, code.digest], default=lambda file: seen(file).digest)
         return recipe | {
             "fingerprint": hashlib.sha256(meaning.encode()).hexdigest(),
-            "stamps": {str(file): seen(file).stamp for file in files},
+            "stamps": [code.stamps, stamps_of(each for each in values if isinstance(each, Path))],
             "own_code": code.own,
         }
 

@@ -40,7 +40,7 @@ def adopt(workflow: Any) -> None:
     for subclass, base in [(_ContentDag, DAG), (_GuardedJob, Job)]:
         if gone := [name for name in vars(subclass) if name[0] != "_" and not hasattr(base, name)]:
             raise WorkflowError(f"This Snakemake has no {gone[0]}: install the pinned version.")
-    snakemake.workflow.DAG, snakemake.jobs.Job = _ContentDag, _GuardedJob  # type: ignore[misc]
+    snakemake.workflow.DAG, snakemake.jobs.Job = _ContentDag, _GuardedJob
     _on_closed_pipe(signal.SIG_DFL)  # As in `snakemake --dry-run | head`: end quietly.
     for rule in workflow.rules:
         script = getattr(rule.input[0], "__self__", None) if rule.input else None

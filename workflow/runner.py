@@ -13,11 +13,12 @@ import shutil
 import sys
 import time
 import warnings
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from implicit_bias.ownership import Ledger, acquire, digest
 
@@ -92,7 +93,7 @@ def run(first_output: str) -> int:
 
 def _make(recipe: dict[str, Any], drafts: Path) -> None:
     inputs = input_paths(recipe["inputs"])
-    stamps = recipe["stamps"] | {path: stamp(path) for path in inputs}
+    stamps = ChainMap(*recipe["stamps"], {path: stamp(path) for path in inputs})
     shutil.rmtree(drafts, ignore_errors=True)
     outputs = [drafts / path for path in recipe["outputs"]]
     for path in outputs:
@@ -177,7 +178,7 @@ def _logged(path: str) -> Iterator[None]:
         logging.getLogger().removeHandler(handler)
 
 
-def _serve() -> None:
+def _serve() -> NoReturn:
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # What a script prints is no answer.
     for line in sys.stdin:

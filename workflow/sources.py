@@ -1,13 +1,15 @@
 """The code that a job depends on: its script, all that it imports, and the libraries' versions."""
 
 import ast
+import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from hashlib import sha256
 from importlib.util import resolve_name
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from implicit_bias.ownership import digest
 from implicit_bias.spec.catalogue import (
@@ -36,7 +38,9 @@ _DEFAULTS = {Descent.model_fields[key].default for key in ("loss", "optimizer")}
 class Sources(NamedTuple):
     files: dict[str, Path]  # By the module's name.
     versions: list[str]
-    own: list[str]  # The modules among them that are the user's.
+    own: list[str]  # The modules that are the user's.
+    digest: str
+    stamps: dict[str, Any]
 
 
 class Seen(NamedTuple):
@@ -50,12 +54,17 @@ def seen(file: Path) -> Seen:
     return Seen(stamp(file), digest(file))
 
 
+def stamps_of(files: Iterable[Path]) -> dict[str, Any]:
+    return {str(file): seen(file).stamp for file in files}
+
+
 @cache
 def sources_of(script: str, settings: frozenset[str]) -> Sources:
     """What lies behind a script whose settings hold these words.
 
     A module that is loaded by name counts if the settings or the code name it, or if it is a
-    default of a job that predicts or descends. The user's own modules count if an import path in the settings leads to them.
+    default of a job that predicts or descends. The user's own modules count if an import path in
+    the settings leads to them.
     """
     words = settings
     pending = {f"scripts.{script}", "workflow.runner"}
@@ -72,7 +81,9 @@ def sources_of(script: str, settings: frozenset[str]) -> Sources:
         pending -= found
     files = {module: file for module in sorted(found) if (file := _file(module))}
     own = [module for module in files if module.partition(".")[0] not in _FOLDERS]
-    return Sources(files, versions(frozenset(module.partition(".")[0] for module in found)), own)
+    used = versions(frozenset(module.partition(".")[0] for module in found))
+    text = json.dumps([files, used], default=lambda file: seen(file).digest)
+    return Sources(files, used, own, sha256(text.encode()).hexdigest(), stamps_of(files.values()))
 
 
 @cache

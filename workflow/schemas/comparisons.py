@@ -22,6 +22,6 @@ def _labels_as_text(runs: Any) -> Any:
 class Comparison(Section):
     dataset: Name | None = None
     title: str | None = None
-    descent: Descent = Field(default_factory=Descent)  # What its runs share.
+    descent: Descent = Field(default_factory=Descent.of)  # What its runs share.
     style: Style = Field(default_factory=Style)  # Over the config's.
     runs: Annotated[dict[str, ComparedRun], BeforeValidator(_labels_as_text), Field(min_length=1)]

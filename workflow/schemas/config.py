@@ -47,7 +47,7 @@ class Config(Section):
     @property
     def is_whole(self) -> bool:
         """Whether every dataset is built, by plain GD as far as the theory calls for."""
-        return self.select is None and self.descent.settings() == Descent().settings()
+        return self.select is None and self.descent.settings() == Descent.of().settings()
 
     def descent_of(self, dataset: str) -> Descent:
         """The shared settings, overridden by those that the dataset gives."""
