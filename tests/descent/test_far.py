@@ -82,6 +82,12 @@ def test_adam_comes_back_on_the_data_of_figure_3():
     )
 
 
+def test_sgd_goes_far_when_only_a_few_rows_still_matter():
+    rows = np.array([*TWO_POINTS, *100 * X])
+    run = ib.descend(rows, log10_t=[1000], batch_size=2, step_size=0.01)
+    assert_allclose(run.w[0], ib.descend(rows, log10_t=[1000], step_size=0.01 / 9).w[0], rtol=1e-3)
+
+
 def test_sgd_on_overlapping_data_takes_every_step_or_says_how_far_it_can():
     rows = [[1.0, 0.5], [-1.0, 0.2], [0.3, -1.0]]
     run = ib.descend(rows, log10_t=[6.2], batch_size=1)

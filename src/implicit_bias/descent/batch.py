@@ -66,7 +66,8 @@ def run_each(
     if not model and optimizer.stays_in_span and repays_span(objective, descent, log10_t.max()):
         objective, w0, back = in_span(objective, w0)
     refuse_endless(objective, descent, log10_t.max(), runs=len(steps))
-    far = descent.skips_steps and log10_t.max() > np.log10(descent.least_steps or 0.1)
+    stepped = descent.least_steps and log10_t.max() <= np.log10(descent.least_steps)
+    far = descent.skips_steps and not stepped
     # The engines want sorted times without repeats.
     times = log10_t if far else nearest_steps(log10_t)
     times, order = np.unique(times, return_inverse=True)
@@ -93,7 +94,7 @@ def run_each(
                 return run(step, stepper.advance(times))
             if stepper and descent.batch_size:
                 rate = descent.effective_step(step, objective.total_weight)
-                followed = follow_mean(LinearField(objective), rate, times, w0, stepper)
+                followed = follow_mean(objective, rate, times, w0, stepper)
             else:
                 assert optimizer.equation
                 path = optimizer.equation(step), times, w0, stepper

@@ -9,11 +9,12 @@ import numpy as np
 
 from implicit_bias.descent.log_time.budget import Budget
 from implicit_bias.descent.log_time.equation import gradient_flow, heavy_ball
-from implicit_bias.descent.log_time.field import Field
 from implicit_bias.descent.log_time.follow import Followed, follow
+from implicit_bias.descent.log_time.linear import LinearField
 from implicit_bias.descent.log_time.record import Record
 from implicit_bias.descent.steps import Stepper
 from implicit_bias.problem.logs import log_sum_exp
+from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import LEAST_STEPS
 
 _PROBES = 64  # Of the last doubling.
@@ -25,40 +26,38 @@ _SEPARATED = 1000 * np.log(10)  # The log t by which the flow has separated what
 
 
 def follow_mean(
-    field: Field, rate: float, log10_t: np.ndarray, w0: np.ndarray, stepper: Stepper
+    objective: Objective, rate: float, log10_t: np.ndarray, w0: np.ndarray, stepper: Stepper
 ) -> Followed:
     """The iterates at the sorted times, for the effective step `rate`."""
     record, stop = Record(log10_t, w0.size, whole_steps=True), LEAST_STEPS
-    budget = Budget(field, heavy_ball(rate, 0.0), stepper.seconds_per_step)
-    cause = "the batches' noise is still large"
+    budget = Budget(LinearField(objective), heavy_ball(rate, 0.0), stepper.seconds_per_step)
     while record.t[-1] > stop:
         probes = np.linspace(stop // 2, stop, _PROBES + 1).astype(np.int64)
         stepped = np.array([record.step(stepper, t) for t in probes]).reshape(-1, *w0.shape)
-        ahead = _ahead(field, rate, probes, stepped, record.s[record.filled :])
+        ahead = _ahead(objective, rate, probes, stepped, record.s[record.filled :])
         known = record.w[: record.filled].reshape(-1, *w0.shape)
-        if ahead and ahead.error <= _LOUDEST:
+        if len(ahead.w) and ahead.error <= _LOUDEST:
             return ahead._replace(w=np.concatenate([known, ahead.w]))
-        if ahead is None:
-            cause = "the data cannot be separated, so the batches' noise never dies"
-        if ahead is None or 2 * stop > max(budget.patience, 4 * LEAST_STEPS):
+        if ahead.obstacle or 2 * stop > max(budget.patience, 4 * LEAST_STEPS):
             if record.t[-1] <= budget.feasible:
                 break
+            cause = ahead.obstacle or f"the batches' noise is still large after {stop:,} steps"
             advice = f"every step must be taken: keep log10_t to {budget.reach}"
-            return Followed(known, None, 0.0, f"after {stop:,} steps {cause}, and {advice}")
+            return Followed(known, None, 0.0, f"{cause}; so {advice}")
         stop *= 2
     record.step(stepper, int(record.t[-1]))
     return Followed(record.w.reshape(-1, *w0.shape), None, 0.0, None)
 
 
 def _ahead(
-    field: Field, rate: float, probes: np.ndarray, stepped: np.ndarray, s: np.ndarray
-) -> Followed | None:
-    """The mean path from the last probe, at t = eˢ. None if it never separates the data."""
-    objective, stop = field.objective, int(probes[-1])
+    objective: Objective, rate: float, probes: np.ndarray, stepped: np.ndarray, s: np.ndarray
+) -> Followed:
+    """The mean path from the last probe, at t = eˢ. It is empty unless it separates the data."""
+    stop = int(probes[-1])
 
     def mean_path(start: int, w: np.ndarray, s: np.ndarray) -> Followed:
         since = s + np.log1p(-start * np.exp(-s))
-        return follow(field, gradient_flow(rate), since / np.log(10), w, None)
+        return follow(LinearField(objective), gradient_flow(rate), since / np.log(10), w, None)
 
     behind = mean_path(probes[0], stepped[0], np.log(probes[1:]))
     strayed = np.inf if behind.obstacle else _norms(behind.w - stepped[1:]).max()
@@ -69,24 +68,27 @@ def _ahead(
     times = np.union1d(s, grid)
     path = mean_path(stop, stepped[-1], times)
     if not len(path.w) or objective.margins(path.w[-1]).min() <= 0:
-        return None
+        cause = "the data is not separable, and the batches' noise never dies"
+        return Followed(path.w[:0], None, 0.0, path.obstacle or cause)
     wanted = np.isin(times[: len(path.w)], s)
 
-    before = _variance(field, np.log(probes), stepped)[-1]
-    after = _variance(field, np.append(np.log(stop), times), np.concatenate([stepped[-1:], path.w]))
+    before = _variance(objective, np.log(probes), stepped)[-1]
+    after = _variance(
+        objective, np.append(np.log(stop), times), np.concatenate([stepped[-1:], path.w])
+    )
     errors = _CHANCE * strayed * np.exp(np.maximum(after - before, 0) / 2) / _norms(path.w)
     error = path.error + errors[wanted].max(initial=0.0)
     return Followed(path.w[wanted], stop, error, path.obstacle if wanted.sum() < len(s) else None)
 
 
-def _variance(field: Field, s: np.ndarray, w: np.ndarray) -> np.ndarray:
+def _variance(objective: Objective, s: np.ndarray, w: np.ndarray) -> np.ndarray:
     """The log of ∫ Σₙ cₙ‖∇ℓₙ‖² dt up to each later time: the draws' variance, but for a factor."""
-    objective, rates = field.objective, []
+    weights, rates = objective.sample_weight, []
     with np.errstate(divide="ignore"):
-        log_lengths = np.log(objective.row_norms())
+        log_squares = np.log(objective.row_norms() ** 2 * (1 if weights is None else weights))
     for time, each in zip(s, w, strict=False):
-        log_sizes = log_sum_exp(objective.loss.log_slope(objective.margins(each))) + log_lengths
-        rates.append(time + log_sum_exp(2 * log_sizes + field.log_weights))
+        log_slopes = log_sum_exp(objective.loss.log_slope(objective.margins(each)))
+        rates.append(time + log_sum_exp(2 * log_slopes + log_squares))
     trapezoids = np.logaddexp(rates[:-1], rates[1:]) + np.log(np.diff(s[: len(w)]) / 2)
     return np.logaddexp.accumulate(trapezoids)
 

@@ -20,8 +20,8 @@ def optimizer_of(descent: Descent) -> Optimizer:
         from implicit_bias.descent.own import own_optimizer  # It imports JAX.
 
         return own_optimizer(descent.optimizer, descent.options or {})
-    momentum = {"momentum": descent.gamma} if descent.traits.momentum else {}
-    return optimizer_named(descent.optimizer, **descent.options or {}, **momentum)
+    options: dict[str, Any] = {"momentum": descent.gamma} if descent.traits.momentum else {}
+    return optimizer_named(descent.optimizer, **descent.options or {}, **options)
 
 
 def step_size_of(objective: Objective, descent: Descent) -> float | None:
