@@ -42,7 +42,7 @@ class Script:
 
     def _inputs(self, wildcards: Any) -> dict[str, Any]:
         resolved = {key: _resolved(value, wildcards) for key, value in self.inputs.items()}
-        return {key: paths for key, paths in resolved.items() if paths}
+        return {key: paths for key, paths in resolved.items() if paths is not None}
 
 
 def job(script: str, *, settings: Any = None, **inputs: Any) -> Callable[[Any], list[str]]:

@@ -42,6 +42,10 @@ def test_a_comparison_and_a_users_file_are_drawn_in_the_style_and_cached(project
         "compared_run",
         "draw_comparison",
     ]
+    ran = project.ran(config=config() | {"select": []})
+    assert not [
+        job for job in ran if job.startswith(("descend", "compared_run", "draw_comparison"))
+    ]
 
 
 def test_a_caption_states_what_the_run_recorded_as_plain_text(tmp_path):
