@@ -93,7 +93,7 @@ def test_solves_invert_the_derivative_of_g(loss, classes, samples, features, sca
     H, overlap, everyone = Hessian(rows, loss, u, a, 1.0), Overlap(rows), np.arange(samples)
     overlap.sort(a * rows.norms**2, everyone, mobility)
     frame = overlap.frame
-    curvature = H.graded(frame, everyone) if frame else H.spectral(mobility)
+    curvature = H.graded(frame, everyone) if frame else H.plain(mobility)
     operator, Z = np.array([[1.0, 2.0], [-3.0, 1.0]]), np.hstack([v, -2 * v])
     HZ = (g(w - 1e-5 * v) - g(w + 1e-5 * v)) / 2e-5 * [1, -2]
     inertia = Z @ operator.T / (1 if mobility is None else mobility[:, None])

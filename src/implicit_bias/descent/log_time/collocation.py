@@ -6,6 +6,7 @@ Differential Equations II). A derivative of any order is a small matrix on the v
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -47,24 +48,25 @@ class Interval(NamedTuple):
 
     def operator(self, series: Sequence[float]) -> np.ndarray:
         """t times the series, as a matrix on a function's changes since the start. c₀ must be 0."""
-        slopes = _SLOPES_WITH_START / self.h
-        return self._sum(series[1:], slopes[1:], slopes, power=1)[:, 1:]
+        return _matrix(self, tuple(series[1:]), 1, on_changes=True)
 
     def filter(self, series: Sequence[float], power: int) -> np.ndarray:
         """The matrix that turns tᵖf at the nodes into tᵖ times the series of f, for p = `power`."""
-        return self._sum(series, np.eye(DEGREE), _SLOPES / self.h, power)
+        return _matrix(self, tuple(series), power, on_changes=False)
 
-    def _sum(
-        self, series: Sequence[float], term: np.ndarray, slopes: np.ndarray, power: int
-    ) -> np.ndarray:
-        """If F = tᵖf, then tᵖ⁺¹ df/dt = dF/ds − pF: each term follows from the one before."""
-        total = series[0] * term
-        for j, c in enumerate(series[1:], start=1):
-            if j * (self.s + np.log(min(self.h, 1))) > 80:  # The rest is far below rounding.
-                break
-            term = term @ slopes - (power + j - 1) * term
-            total += c * np.exp(-j * self.nodes)[:, None] * term
-        return total
+
+@lru_cache(maxsize=8)  # Each of Newton's iterations asks again.
+def _matrix(interval: Interval, series: tuple[float, ...], power: int, on_changes: bool) -> np.ndarray:
+    """If F = tᵖf, then tᵖ⁺¹ df/dt = dF/ds − pF: each term follows from the one before."""
+    slopes = (_SLOPES_WITH_START if on_changes else _SLOPES) / interval.h
+    term = slopes[1:] if on_changes else np.eye(DEGREE)
+    total = series[0] * term
+    for j, c in enumerate(series[1:], start=1):
+        if j * (interval.s + np.log(min(interval.h, 1))) > 80:  # The rest is far below rounding.
+            break
+        term = term @ slopes - (power + j - 1) * term
+        total += c * np.exp(-j * interval.nodes)[:, None] * term
+    return total[:, -DEGREE:]
 
 
 class Piece(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from implicit_bias.descent.log_time.budget import Budget
+from implicit_bias.descent.log_time.budget import LONGEST_FACTORISATION, Budget
 from implicit_bias.descent.log_time.collocation import Piece
 from implicit_bias.descent.log_time.equation import Equation
 from implicit_bias.descent.log_time.field import Field
@@ -34,7 +34,9 @@ def follow(
     threads = nullcontext() if field.objective.X.size >= _WORTH_THREADS else one_blas_thread()
     with threads, np.errstate(all="ignore"):  # A trial interval may overflow; it is then shortened.
         try:
-            if stepper is None:
+            if field.seconds_to_factorise > LONGEST_FACTORISATION:
+                obstacle = _too_large(field, equation, record, stepper)
+            elif stepper is None:
                 _flow(field, equation, record, w0.ravel())
             else:
                 obstacle = _descend(field, equation, record, stepper, w0.shape)
@@ -127,6 +129,20 @@ def _read(curve: Iterator[Piece], record: Record, error: float) -> Piece | None:
             progress.set_description_str(f"log10_t = {log10_t:.4g}", refresh=False)
             progress.update()
     return piece
+
+
+def _too_large(
+    field: Field, equation: Equation, record: Record, stepper: Stepper | None
+) -> str | None:
+    """Every step is taken if that is feasible, and otherwise none."""
+    advice = "use fewer samples, features or classes"
+    if stepper:
+        budget = Budget(field, equation, stepper.seconds_per_step)
+        if record.t[-1] <= budget.feasible:
+            record.step(stepper, int(record.t[-1]))
+            return None
+        advice = f"keep log10_t to {budget.reach}, or {advice}"
+    return f"log time would take hours on this much data: {advice}"
 
 
 def _rounding(s: float) -> str:

@@ -4,33 +4,57 @@ The margins u and their coefficients a are (rivals, samples), and h is the inter
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from implicit_bias.descent.log_time.columns import Rows, per_margin, triangle
 from implicit_bias.descent.log_time.curvature import Graded, Spectral
 from implicit_bias.descent.log_time.frame import Frame
+from implicit_bias.descent.log_time.iterative import Iterative
 from implicit_bias.problem.losses import Loss
 
 _IGNORED = 0.2  # h times the trace of the rows left out: too little to slow Newton's method.
 _GRAM_LIMIT = 1e11  # Past this h · trace, rounding in BᵀB swamps the small eigenvalues.
 _CHEAP_FLOPS = 3e6  # A factorisation this small takes less time than Python needs to call it.
+_QUICK_RANK = 1500  # Up to here a factorisation takes under a second.
+LARGEST_RANK = 6000  # And up to here half a minute and 1.5 GB.
+_EASY_FOR_PRODUCTS = 30.0  # h times H's mean eigenvalue. The iterations grow like its root.
+
+
+def seconds_to_factorise(rows: Rows) -> float:
+    """Or to take the hundred products with H that replace it, by the model in `descent/cost.py`."""
+    rank = float(min(np.prod(rows.shape), rows.width))
+    products = 100 * (rows.X.size * rows.classes + 200 * np.prod(rows.shape))
+    return 2e-10 * (rank**3 if rank <= _QUICK_RANK else products)
 
 
 class Hessian:
+    """A sample's curvature is diag(a)(I − 1pᵀ), where p ∝ a holds the rivals' probabilities."""
+
     def __init__(self, rows: Rows, loss: Loss, u: np.ndarray, a: np.ndarray, h: float) -> None:
-        self._rows, self._h, self._root = rows, h, curvature_root(loss, u, a)
-        self._traces = (h * (self._root**2).sum(axis=0) * rows.norms**2).ravel()
+        self._rows, self._loss, self._u, self._a, self._h = rows, loss, u, a, h
+        self._p = _probabilities(loss, u, a)
+        self._traces = (h * a * (1 - self._p) * rows.norms**2).ravel()
         order = np.argsort(self._traces)
         kept = np.sort(order[np.cumsum(self._traces[order]) > _IGNORED])
         self._rival, self._sample = np.divmod(kept, rows.shape[1])
         # In operations of a large product, which run several times quicker than an iteration's.
-        rank = min(len(kept), rows.width)
-        flops = len(kept) * rows.width * rank / rows.classes + 12 * rank**3
+        self._rank = min(len(kept), rows.width)
+        flops = len(kept) * rows.width * self._rank / rows.classes + 12 * self._rank**3
         iteration = 100 * (rows.X.size + rows.width * min(rows.width, u.size)) + 4500 * u.size
         self._cost = flops / iteration if flops > _CHEAP_FLOPS else 0.0
 
-    def spectral(self, mobility: np.ndarray | None) -> Spectral:
+    @cached_property
+    def _root(self) -> np.ndarray:
+        return curvature_root(self._loss, self._u, self._a)
+
+    def plain(self, mobility: np.ndarray | None) -> Spectral | Iterative:
+        """Where no row is heavy."""
+        easy = self._traces.sum() < _EASY_FOR_PRODUCTS * self._rows.width
+        entries = self._rank * self._rows.width
+        if entries > LARGEST_RANK**2 or (easy and self._rank > _QUICK_RANK):
+            return Iterative(self._rows.problem, self._a.T, self._p.T, mobility)
         if len(self._sample) >= self._rows.width:
             H = Spectral.of(self._gram(), mobility, self._cost)
             H.lowest = 0.0  # The loss is convex, so anything lower is rounding.
@@ -68,9 +92,14 @@ class Hessian:
 def curvature_root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
     """G[j, i, n], the share of sample n's folded row j in its row i of B.
 
-    A sample's curvature is diag(a)(I − 1pᵀ), with the root diag(√a)(I − c 1pᵀ).
+    diag(a)(I − 1pᵀ) has the root diag(√a)(I − c 1pᵀ), with c = 1/(1 + √(1 − Σp)).
     """
-    unit = np.eye(len(u))[:, :, None] * np.ones(u.shape[1])
-    bends = per_margin(loss.bend, np.repeat(u[:, None], len(u), axis=1), unit).swapaxes(0, 1)
-    c = 1 / (1 + np.sqrt(np.maximum(bends.sum(axis=0), 0.0)))
-    return np.sqrt(a) * (unit + c * (bends - unit))
+    p = _probabilities(loss, u, a)
+    c = 1 / (1 + np.sqrt(np.maximum(1 - p.sum(axis=0), 0.0)))
+    return np.sqrt(a) * (np.eye(len(a))[:, :, None] - c * p[:, None])
+
+
+def _probabilities(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
+    """The bend along all the margins at once is 1 − Σp."""
+    shares = a / np.maximum(a.sum(axis=0), np.finfo(float).tiny)
+    return shares * (1 - per_margin(loss.bend, u, np.ones_like(u)))

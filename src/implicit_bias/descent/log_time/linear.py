@@ -8,7 +8,7 @@ from implicit_bias.descent.log_time.collocation import MIDDLE
 from implicit_bias.descent.log_time.columns import Rows, outside
 from implicit_bias.descent.log_time.curvature import Curvature
 from implicit_bias.descent.log_time.field import Field, Trial
-from implicit_bias.descent.log_time.hessian import Hessian
+from implicit_bias.descent.log_time.hessian import LARGEST_RANK, Hessian, seconds_to_factorise
 from implicit_bias.descent.log_time.overlap import Overlap
 from implicit_bias.problem.objective import Objective
 
@@ -22,8 +22,7 @@ class LinearField(Field):
         self._all, self._rows = Rows(objective.rows), Rows(objective.rows)
         self.samples: np.ndarray = np.arange(len(objective.X))
         self.row_length = float(self._all.norms.max()) or 1.0
-        self.rank = min(np.prod(self._all.shape), self._all.width)
-        self.seconds_to_factorise = 2e-10 * float(self.rank) ** 3
+        self.seconds_to_factorise = seconds_to_factorise(self._all)
         lengths = np.maximum(self._all.norms, np.finfo(float).tiny)
         self._log_sizes = np.log(np.prod(self._all.shape) * lengths) + self.log_weights
         self.reset(isotropic=True)
@@ -68,10 +67,11 @@ class LinearField(Field):
         return A
 
     def curvature(self, trial: Trial, h: float, mobility: np.ndarray | None) -> Curvature:
-        self._overlap.sort(trial.A.max(axis=2) * self._rows.norms**2, self.samples, mobility)
+        if self._all.width <= LARGEST_RANK:
+            self._overlap.sort(trial.A.max(axis=2) * self._rows.norms**2, self.samples, mobility)
         u, a = trial.U[..., MIDDLE], trial.A[..., MIDDLE]
         H, frame = Hessian(self._rows, self.objective.loss, u, a, h), self._overlap.frame
-        return H.graded(frame, self.samples) if frame else H.spectral(mobility)
+        return H.graded(frame, self.samples) if frame else H.plain(mobility)
 
     def free_part(self, Z: np.ndarray) -> np.ndarray:
         Z = outside(self._overlap.frozen, Z)
@@ -81,7 +81,7 @@ class LinearField(Field):
         """Copying rows is dear, so the working set stays unless it lacks some or has too many."""
         margins = self.margins(np.column_stack([w, Z]))
         excess = self._log_excess(log_time, margins[..., :1] + margins[..., 1:], negligible)
-        useful = (excess >= min(-4 * _SLACK, excess.max())).any(axis=0)
+        useful = (excess >= min(-2 * _SLACK, excess.max())).any(axis=0)
         lacking = np.delete(excess, self.samples, axis=1) >= -_SLACK
         if lacking.any() or useful.sum() < 0.8 * len(self.samples):
             self.samples = np.flatnonzero(useful)
@@ -100,19 +100,23 @@ class LinearField(Field):
         return bool((excess[self._negligible] >= 0).any())
 
     def freeze(self, trial: Trial, curvature: Curvature, tolerance: np.ndarray) -> bool:
-        """If w stands still in a tier's span, and all the other rows could not move it there."""
+        """If w stands still in a tier's span, its rows balance, and the others cannot move it."""
         for tier in reversed(self._overlap.tiers):
             frame, depth = self._overlap.frame, self._overlap.depth(tier)
             assert frame
-            in_w = np.linalg.norm(trial.Z[:, -1] @ frame.dual[:, :depth])
-            in_margins = np.abs(trial.dU[tier.heavy[:, self.samples]]).max(initial=0)
-            if in_w > tolerance[0] or in_margins > tolerance[1]:
+            inside, span = tier.span.rows[:, self.samples], frame.dual[:, :depth]
+            in_margins = np.abs(trial.dU[inside]).max(initial=0)
+            if np.linalg.norm(trial.Z[:, -1] @ span) > tolerance[0] or in_margins > tolerance[1]:
                 continue
-            # ‖(1 + H)⁻¹‖ on the span: how far a unit of g moves w. Near 1, H does not hold w.
+            # (1 + H)⁻¹ on the span: how far a unit of g moves w. Near 1, H does not hold w.
             moves = curvature.solver(np.eye(depth))(np.eye(frame.basis.shape[1], depth))
-            response = np.linalg.norm(frame.dual[:, :depth].T @ moves)
-            others = (trial.A[..., -1] * self._rows.norms)[~tier.span.rows[:, self.samples]].sum()
-            if response < 0.01 and response * others <= tolerance[0]:
+            response, a = np.linalg.norm(span.T @ moves), trial.A[..., -1]
+            # Newton's step for the tier's own loss is 0 at its minimum, and 1 in some margin if
+            # its rows can be separated.
+            step = moves @ self.combine(trial.W, (a * inside)[..., None])[:depth]
+            balanced = np.abs(self._rows.margins(step)[inside]).max(initial=0) <= 10 * tolerance[1]
+            others = (a * self._rows.norms)[~inside].sum()
+            if balanced and response < 0.01 and response * others <= tolerance[0]:
                 self._overlap.freeze(tier)
                 self.at_rest = bool(tier.span.rows.all())
                 return True

@@ -76,14 +76,14 @@ class Newton:
         if not noise[1] < LOUDEST:
             return None
 
-        mixing, history = _AndersonMixing(), []
+        mixing, history = _AndersonMixing(trial.Z.size), []
         for iteration in range(1, _MOST_ITERATIONS + 1):
             required = partial(equation.required_gradient, interval, trial.Z, state=state)
             correction = field.free_part(solve(field.residual(trial, required)))
-            if not np.isfinite(correction).all():
+            if not _longest(correction) < np.inf:
                 return None
             if _longest(correction) <= noise[0]:  # Mixing would fit the noise, not the margins.
-                mixing = _AndersonMixing()
+                mixing = _AndersonMixing(trial.Z.size)
             step = mixing.step(correction)
             change = field.margin_change(trial, step)
             trial = trial.moved(step, change)
@@ -118,18 +118,21 @@ class _AndersonMixing:
     See Walker and Ni, Anderson acceleration for fixed-point iterations (2011).
     """
 
-    def __init__(self) -> None:
-        self._corrections: list[np.ndarray] = []
-        self._steps: list[np.ndarray] = []
+    def __init__(self, size: int) -> None:
+        # For each of the last steps: the change in the correction, and that plus the step itself.
+        self._changes, self._moves = np.empty((2, _MEMORY, size))
+        self._count, self._before = 0, (np.empty(0), np.empty(0))
 
     def step(self, correction: np.ndarray) -> np.ndarray:
         step = flat = correction.ravel()
-        self._corrections = [*self._corrections[-_MEMORY:], flat]
-        if self._steps:
-            changes = np.diff(self._corrections, axis=0)
-            weights = np.linalg.lstsq(changes.T, flat, rcond=1e-10)[0]
-            step = flat - weights @ (changes + self._steps)
-        self._steps = [*self._steps[1 - _MEMORY :], step]
+        if self._count:
+            slot, (last_correction, last_step) = (self._count - 1) % _MEMORY, self._before
+            length = np.linalg.norm(flat - last_correction) or 1.0
+            self._changes[slot] = (flat - last_correction) / length
+            self._moves[slot] = self._changes[slot] + last_step / length
+            changes, moves = self._changes[: self._count], self._moves[: self._count]
+            step = flat - np.linalg.lstsq(changes @ changes.T, changes @ flat)[0] @ moves
+        self._count, self._before = self._count + 1, (flat, step)
         return step.reshape(correction.shape)
 
 

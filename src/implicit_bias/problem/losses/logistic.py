@@ -27,7 +27,8 @@ def slope(u: Array) -> Array:
 def log_slope(u: Array) -> Array:
     xp = u.__array_namespace__()
     z = log_sum_exp(-u)[:, None]
-    return (-u - z) - xp.logaddexp(0.0, -z)
+    top = xp.maximum(-z, 0.0)  # The rest is logaddexp(0, −z), which NumPy computes far slower.
+    return (-u - z) - (top + xp.log1p(xp.exp(-z - 2 * top)))
 
 
 def bend(u: Array, v: Array) -> Array:

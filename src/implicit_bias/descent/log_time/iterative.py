@@ -1,0 +1,118 @@
+"""The linear model's H where it is too large to factorise: conjugate gradients on its products.
+
+The folded rows of softmax are a Kronecker product, so a product with H costs samples × features ×
+classes. Newton's method corrects whatever these solves leave, so they are rough and in single
+precision, which is twice as quick. Vectors are rows here.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from implicit_bias.problem.rows import MultiClass, Problem
+
+_REDUCTION = 0.1  # Of the residual. Newton's method gains about as much in an iteration.
+_MOST_ITERATIONS = 200  # If they are not enough, a shorter interval is better conditioned.
+_MOST_AXES = 2000  # Finding more would cost more than it saves.
+_POWERS = 12  # Iterations for the largest eigenvalue, which they find to a few percent.
+
+
+class Iterative:
+    """A sample's curvature is diag(a)(I − 1pᵀ), with a and p of shape (samples, rivals)."""
+
+    lowest = cost = 0.0
+
+    def __init__(
+        self, rows: Problem, a: np.ndarray, p: np.ndarray, mobility: np.ndarray | None
+    ) -> None:
+        length = rows.row_norms().max()
+        self._unit, a = a.max() * length**2, a / a.max()  # So that the rest fits single precision.
+        X = (rows.X / length).astype(np.float32)
+        self._scale = np.float32(1) if mobility is None else np.sqrt(mobility).astype(np.float32)
+        # Along the weighted features' principal axes, the diagonal of H is a good preconditioner.
+        self._axes = None
+        if mobility is None and X.shape[1] <= _MOST_AXES:
+            self._axes = np.linalg.eigh(X.T * _single(a.sum(axis=1)) @ X)[1]
+        self._X = self._turned(X)
+        diagonal, self._own = a * (1 - p), None
+        if isinstance(rows, MultiClass):  # From here on there is a column for each class.
+            diagonal, self._own = rows.by_class(diagonal.sum(axis=1)[:, None], diagonal), rows.order
+            a, p = (rows.by_class(0 * each[:, :1], each) for each in (a, p))
+        self._a, self._p = _single(a), _single(p)
+        self._diagonal = self._scale**2 * (_single(diagonal) @ self._X**2).ravel()
+
+        V = np.random.default_rng(0).standard_normal((1, len(self._diagonal)), np.float32)
+        for _ in range(_POWERS):
+            V = self._product(V / np.linalg.norm(V))
+        self.largest = self._unit * np.linalg.norm(V)
+        self.stiffest = self._scale * self._turned(V / np.linalg.norm(V), back=True)[0].astype(float)
+
+    def solver(self, operator: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """Each eigenvalue λ of the operator has a system λ + H. Of a conjugate pair, one serves."""
+        shifts, modes = np.linalg.eig(operator)
+        kept = shifts.imag >= 0
+        into, paired = np.linalg.inv(modes)[kept], shifts[kept].imag > 0
+        back = modes[:, kept] * (1 + paired)
+        shifts = (shifts[kept, None] / self._unit).astype(np.complex64)
+
+        def shifted(V: np.ndarray) -> np.ndarray:
+            products, total = self._product(np.vstack([V.real, V.imag[paired]])), shifts * V
+            total.real += products[: len(V)]
+            total.imag[paired] += products[len(V) :]
+            return total
+
+        def solve(R: np.ndarray) -> np.ndarray:
+            size = np.abs(R).max() or 1.0
+            right = into @ self._turned(self._scale * (R.T / size).astype(np.float32))
+            V = _conjugate_gradients(shifted, right.astype(np.complex64), shifts + self._diagonal)
+            Z = self._scale * self._turned((back @ V).real.astype(np.float32), back=True)
+            return Z.T.astype(float) * (size / self._unit)
+
+        return solve
+
+    def _turned(self, V: np.ndarray, back: bool = False) -> np.ndarray:
+        if self._axes is None:
+            return V
+        axes = self._axes.T if back else self._axes
+        return (V.reshape(-1, len(axes)) @ axes).reshape(V.shape)
+
+    def _product(self, V: np.ndarray) -> np.ndarray:
+        X = self._X
+        scores = ((self._scale * V).reshape(-1, X.shape[1]) @ X.T).reshape(len(V), -1, len(X))
+        if self._own is not None:
+            own = (slice(None), self._own[:, 0], np.arange(len(X)))
+            scores -= scores[own][:, None]
+        if self._p.any():
+            scores -= np.einsum("vkn,kn->vn", scores, self._p)[:, None]
+        scores *= self._a
+        if self._own is not None:
+            scores[own] = -scores.sum(axis=1)
+        return self._scale * (scores.reshape(-1, len(X)) @ X).reshape(V.shape)
+
+
+def _conjugate_gradients(
+    product: Callable[[np.ndarray], np.ndarray], residual: np.ndarray, diagonal: np.ndarray
+) -> np.ndarray:
+    """For each row, a complex symmetric system (van der Vorst and Melissen, 1990). NaN on failure.
+
+    SciPy's solvers take one system at a time, and a product costs little more for all of them.
+    """
+    dot = partial(np.einsum, "vi,vi->v")
+    solution, direction, before, inverse = np.zeros_like(residual), 0, 1, 1 / diagonal
+    goal = _REDUCTION * np.linalg.norm(inverse * residual)
+    for _ in range(_MOST_ITERATIONS):
+        step = inverse * residual
+        if not np.linalg.norm(step) > goal:
+            return solution
+        now = dot(residual, step)[:, None]
+        direction, before = step + now / before * direction, now
+        image = product(direction)
+        length = now / dot(direction, image)[:, None]
+        solution, residual = solution + length * direction, residual - length * image
+    return np.full_like(solution, np.nan)
+
+
+def _single(values: np.ndarray) -> np.ndarray:
+    """Transposed, and without entries whose products would be subnormal, which is slow."""
+    return np.where(values > 1e-15, values, 0).T.astype(np.float32, order="C")
