@@ -5,7 +5,7 @@ import pytest
 
 from implicit_bias.descent.descend import descend
 from implicit_bias.descent.log_time.collocation import NODES, Interval
-from implicit_bias.descent.log_time.columns import Rows, per_margin
+from implicit_bias.descent.log_time.columns import Rows
 from implicit_bias.descent.log_time.equation import heavy_ball, taylor_series
 from implicit_bias.descent.log_time.hessian import Hessian
 from implicit_bias.descent.log_time.integrate import pieces
@@ -62,12 +62,11 @@ def test_each_term_of_the_series_gains_an_order(momentum, start, terms):
     assert np.log2(gap(0) / gap(1)) == pytest.approx(terms, abs=0.1)
 
 
-def test_the_gram_matrix_adds_up_its_chunks():
+def test_the_hessian_adds_up_its_chunks():
     random = np.random.default_rng(0)
-    X, shares = random.normal(size=(10_000, 3)), random.random((5_000, 1, 1))
-    B = shares[:, 0] * X[::2]
-    gram = Rows(fold(X)).gram(np.arange(0, 10_000, 2), shares)
-    np.testing.assert_allclose(gram, B.T @ B, rtol=0, atol=1e-10)
+    X, a = random.normal(size=(10_000, 3)), random.uniform(1e3, 2e3, (1, 10_000))
+    H = Hessian(Rows(fold(X)), loss_named("exponential"), 0 * a, a, 1.0).plain(None)
+    np.testing.assert_allclose(H.values, np.linalg.eigvalsh(X.T * a @ X), rtol=1e-12)
 
 
 @pytest.mark.parametrize("loss", ["logistic", "exponential"])
@@ -89,7 +88,7 @@ def test_solves_invert_the_derivative_of_g(loss, classes, samples, features, sca
 
     mobility = rng.uniform(0.1, 1, rows.width) if entrywise else None
     u = rows.margins(w)[..., 0]
-    a = scale * np.exp(per_margin(loss.log_slope, u))
+    a = scale * np.exp(loss.log_slope(u.T).T)
     H, overlap, everyone = Hessian(rows, loss, u, a, 1.0), Overlap(rows), np.arange(samples)
     overlap.sort(a * rows.norms**2, everyone, mobility)
     frame = overlap.frame
@@ -102,9 +101,8 @@ def test_solves_invert_the_derivative_of_g(loss, classes, samples, features, sca
     np.testing.assert_allclose(rows.centred(curvature.solver(operator)(R) - Z), 0, atol=1e-6)
 
 
-def test_the_gram_matrix_is_that_of_the_mixtures():
+def test_the_gram_matrix_is_that_of_the_folded_rows():
     rng = np.random.default_rng(0)
-    rows = Rows(fold(rng.normal(size=(9, 2)), np.arange(9) % 4))
-    samples, shares = np.array([0, 2, 3, 7]), rng.normal(size=(4, 3, 3))
-    (B,) = rows.mixtures(np.repeat(samples, 3), shares.reshape(-1, 3))
-    np.testing.assert_allclose(rows.gram(samples, shares), B.T @ B, atol=1e-12)
+    problem, shares = fold(rng.normal(size=(9, 2)), np.arange(9) % 4), rng.normal(size=(3, 9, 3))
+    B = np.einsum("inj,njw->inw", shares, problem.rows(np.arange(27)).reshape(9, 3, 8))
+    np.testing.assert_allclose(Rows(problem).gram(shares), np.tensordot(B, B, [(0, 1)] * 2))

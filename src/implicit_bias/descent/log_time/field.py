@@ -11,8 +11,6 @@ from functools import cached_property
 
 import numpy as np
 
-from implicit_bias.descent.log_time.collocation import MIDDLE as MIDDLE
-from implicit_bias.descent.log_time.columns import per_margin
 from implicit_bias.descent.log_time.curvature import Curvature
 from implicit_bias.problem.objective import Objective
 
@@ -60,10 +58,9 @@ class Field(ABC):
     at_rest = False  # Whether w has stopped for good.
 
     def __init__(self, objective: Objective) -> None:
-        self.objective = objective
+        self.objective = self.working = objective  # A trial holds the samples of the second.
         weights = objective.sample_weight
         self.log_weights = np.log(np.ones(len(objective.X)) if weights is None else weights)
-        self.samples: np.ndarray | slice = slice(None)  # Those that a trial holds.
 
     @abstractmethod
     def margins(self, W: np.ndarray) -> np.ndarray: ...
@@ -85,8 +82,7 @@ class Field(ABC):
         """H = −∂g/∂w, for Newton's method on an interval of length h."""
 
     def coefficients(self, log_time: np.ndarray, U: np.ndarray) -> np.ndarray:
-        log_slopes = per_margin(self.objective.loss.log_slope, U)
-        return np.exp(log_slopes + (log_time + self.log_weights[self.samples, None]))
+        return np.exp(log_time + self.working.log_slope(U.T).T)
 
     def trial(self, log_time: np.ndarray, w: np.ndarray, Z: np.ndarray, negligible: float) -> Trial:
         """The first trial on an interval. It may leave out a part of g that is `negligible`."""
@@ -107,10 +103,10 @@ class Field(ABC):
     def rounding(self, trial: Trial) -> tuple[np.ndarray, float]:
         """A fixed draw of the rounding errors in g, and the largest of those in the margins."""
         random = np.random.default_rng(0)
-        signs = random.uniform(-1, 1, trial.dU.shape)
+        signs = random.uniform(-1, 1, trial.dU.T.shape).T
         in_margins = EPSILON * self.margin_terms(trial.end)
         in_exponents = EPSILON * (1 + np.abs(trial.log_time)) * signs[..., ::-1]
-        relative = per_margin(self.objective.loss.bend, trial.U, in_margins * signs) + in_exponents
+        relative = self.working.bend(trial.U.T, (in_margins * signs).T).T + in_exponents
         in_sum = self.rounding_of_sum(trial, EPSILON * random.uniform(-1, 1, trial.Z.shape))
         largest = (trial.importance * in_margins).max()
         return self.combine(trial.W, trial.A * relative) + in_sum, float(largest)

@@ -4,11 +4,12 @@ The margins u and their coefficients a are (rivals, samples), and h is the inter
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 
-from implicit_bias.descent.log_time.columns import Rows, per_margin, triangle
+from implicit_bias.descent.log_time.columns import Rows, triangle
 from implicit_bias.descent.log_time.curvature import Graded, Spectral
 from implicit_bias.descent.log_time.frame import Frame
 from implicit_bias.descent.log_time.iterative import Iterative
@@ -19,7 +20,7 @@ _GRAM_LIMIT = 1e11  # Past this h · trace, rounding in BᵀB swamps the small e
 _CHEAP_FLOPS = 3e6  # A factorisation this small takes less time than Python needs to call it.
 _QUICK_RANK = 1500  # Up to here a factorisation takes under a second.
 LARGEST_RANK = 6000  # And up to here half a minute and 1.5 GB.
-_EASY_FOR_PRODUCTS = 30.0  # h times H's mean eigenvalue. The iterations grow like its root.
+_EASY_FOR_PRODUCTS = 1000.0  # h times H's mean eigenvalue. The iterations grow like its root.
 
 
 def seconds_to_factorise(rows: Rows) -> float:
@@ -54,14 +55,15 @@ class Hessian:
         easy = self._traces.sum() < _EASY_FOR_PRODUCTS * self._rows.width
         entries = self._rank * self._rows.width
         if entries > LARGEST_RANK**2 or (easy and self._rank > _QUICK_RANK):
-            return Iterative(self._rows.problem, self._a.T, self._p.T, mobility)
+            return Iterative(self._rows, self._a.T, self._p.T, mobility)
         if len(self._sample) >= self._rows.width:
             H = Spectral.of(self._gram(), mobility, self._cost)
             H.lowest = 0.0  # The loss is convex, so anything lower is rounding.
             return H
         # BBᵀ is the smaller matrix, and has the same eigenvalues.
-        shares = self._root[:, self._rival, self._sample].T
-        B = np.vstack(list(self._rows.mixtures(self._sample, shares)))
+        rows = self._rows.take(self._sample)
+        mixes = rows.by_class(self._root[:, self._rival, self._sample].T)
+        B = (mixes[:, :, None] * rows.X[:, None]).reshape(-1, rows.width)
         B *= 1.0 if mobility is None else np.sqrt(mobility)
         values, vectors = np.linalg.eigh(B @ B.T)
         kept = values * self._h > _IGNORED / 4
@@ -75,16 +77,17 @@ class Hessian:
             root = np.linalg.cholesky(shift * unit + frame.basis.T @ self._gram() @ frame.basis).T
         else:
             chunks = self._rows_of_root(frame.basis, frame.depths[:, samples])
-            root = triangle(chunks, np.sqrt(shift) * unit)
+            root = triangle(np.sqrt(shift) * unit, chunks)
         return Graded(root, shift, frame.basis, self._cost)
 
     def _gram(self) -> np.ndarray:
-        samples = np.unique(self._sample)
-        return self._rows.gram(samples, self._root[:, :, samples].T)
+        rows, shares = self._rows, self._root.transpose(1, 2, 0)
+        chunks = rows.chunks(np.unique(self._sample))
+        return reduce(iadd, (rows.take(chunk).gram(shares[:, chunk]) for chunk in chunks))
 
     def _rows_of_root(self, basis: np.ndarray, depths: np.ndarray) -> Iterator[np.ndarray]:
         for samples in self._rows.chunks(np.unique(self._sample), self._rows.shape[0]):
-            folded = Rows(self._rows.problem.take(samples)).margins(basis)
+            folded = self._rows.take(samples).margins(basis)
             folded *= np.arange(basis.shape[1]) < depths[:, samples, None]
             yield (self._root[:, :, samples].T @ folded.swapaxes(0, 1)).reshape(-1, basis.shape[1])
 
@@ -102,4 +105,4 @@ def curvature_root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
 def _probabilities(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
     """The bend along all the margins at once is 1 − Σp."""
     shares = a / np.maximum(a.sum(axis=0), np.finfo(float).tiny)
-    return shares * (1 - per_margin(loss.bend, u, np.ones_like(u)))
+    return shares * (1 - loss.bend(u.T, np.ones_like(u.T)).T)

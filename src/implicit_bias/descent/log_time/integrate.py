@@ -66,8 +66,7 @@ def pieces(
         if solution and (stretch := -interval.h * solution.curvature.lowest) <= _MOST_STRETCH:
             trial, noise = solution.trial, solution.noise
             coefficients = trial.Z @ TO_CHEBYSHEV
-            margins = (trial.importance * trial.dU).reshape(-1, DEGREE)
-            in_margins = np.abs(margins @ TO_CHEBYSHEV).max(axis=0)
+            in_margins = np.abs((trial.importance * trial.dU) @ TO_CHEBYSHEV).max(axis=(0, 1))
             local = truncation_error(np.array([np.linalg.norm(coefficients, axis=0), in_margins]))
             ratio = ((local - noise) / (tolerance(interval.end, trial.end) + noise)).max()
         if not solution or ratio is None or ratio > 1:

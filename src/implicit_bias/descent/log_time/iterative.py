@@ -10,7 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from implicit_bias.problem.rows import MultiClass, Problem
+from implicit_bias.descent.log_time.columns import Rows
+from implicit_bias.problem.rows import MultiClass
 
 _REDUCTION = 0.1  # Of the residual. Newton's method gains about as much in an iteration.
 _MOST_ITERATIONS = 200  # If they are not enough, a shorter interval is better conditioned.
@@ -23,10 +24,8 @@ class Iterative:
 
     lowest = cost = 0.0
 
-    def __init__(
-        self, rows: Problem, a: np.ndarray, p: np.ndarray, mobility: np.ndarray | None
-    ) -> None:
-        length = rows.row_norms().max()
+    def __init__(self, rows: Rows, a: np.ndarray, p: np.ndarray, mobility: np.ndarray | None) -> None:
+        length = rows.norms.max()
         self._unit, a = a.max() * length**2, a / a.max()  # So that the rest fits single precision.
         X = (rows.X / length).astype(np.float32)
         self._scale = np.float32(1) if mobility is None else np.sqrt(mobility).astype(np.float32)
@@ -35,12 +34,10 @@ class Iterative:
         if mobility is None and X.shape[1] <= _MOST_AXES:
             self._axes = np.linalg.eigh(X.T * _single(a.sum(axis=1)) @ X)[1]
         self._X = self._turned(X)
-        diagonal, self._own = a * (1 - p), None
-        if isinstance(rows, MultiClass):  # From here on there is a column for each class.
-            diagonal, self._own = rows.by_class(diagonal.sum(axis=1)[:, None], diagonal), rows.order
-            a, p = (rows.by_class(0 * each[:, :1], each) for each in (a, p))
-        self._a, self._p = _single(a), _single(p)
-        self._diagonal = self._scale**2 * (_single(diagonal) @ self._X**2).ravel()
+        # By class. The own class's entries cancel in the product.
+        self._a, self._p, diagonal = (_single(rows.by_class(e, 1)) for e in (a, p, a * (1 - p)))
+        self._own = rows.problem.order[:, 0] if isinstance(rows.problem, MultiClass) else None
+        self._diagonal = self._scale**2 * (diagonal @ self._X**2).ravel()
 
         V = np.random.default_rng(0).standard_normal((1, len(self._diagonal)), np.float32)
         for _ in range(_POWERS):
@@ -81,13 +78,13 @@ class Iterative:
         X = self._X
         scores = ((self._scale * V).reshape(-1, X.shape[1]) @ X.T).reshape(len(V), -1, len(X))
         if self._own is not None:
-            own = (slice(None), self._own[:, 0], np.arange(len(X)))
+            own = (slice(None), self._own, np.arange(len(X)))
             scores -= scores[own][:, None]
         if self._p.any():
             scores -= np.einsum("vkn,kn->vn", scores, self._p)[:, None]
         scores *= self._a
         if self._own is not None:
-            scores[own] = -scores.sum(axis=1)
+            scores[own] -= scores.sum(axis=1)
         return self._scale * (scores.reshape(-1, len(X)) @ X).reshape(V.shape)
 
 

@@ -51,7 +51,7 @@ class LinearField(Field):
         return g - frame.basis.T @ required(frame.dual @ g)
 
     def margin_terms(self, w: np.ndarray) -> np.ndarray:
-        return self._rows.margin_terms(w[:, None])
+        return self._rows.margin_terms(w)
 
     def combine_terms(self, w: np.ndarray, A: np.ndarray) -> np.ndarray:
         return self._rows.combine_terms(A)
@@ -85,12 +85,13 @@ class LinearField(Field):
         lacking = np.delete(excess, self.samples, axis=1) >= -_SLACK
         if lacking.any() or useful.sum() < 0.8 * len(self.samples):
             self.samples = np.flatnonzero(useful)
-            del self._rows  # Before the next copy is made.
-            self._rows = Rows(self._all.problem.take(self.samples))
+            del self._rows, self.working  # Before the next copy is made.
+            self.working = self.objective.take(self.samples)
+            self._rows = Rows(self.working.rows)
         # A negligible row's margin may be off by a hundredth of its distance from mattering.
         self._negligible = excess < -_SLACK
         importance = np.where(self._negligible, 100 * self.margin_tolerance / -excess, 1.0)
-        u, dU = np.split(margins[:, self.samples], [1], axis=2)
+        u, dU = np.split(margins.T.take(self.samples, axis=1).T, [1], axis=2)
         return Trial(self.coefficients, log_time, w, u, Z, dU, importance[:, self.samples, None])
 
     def lacks_rows(self, trial: Trial, guess: np.ndarray, negligible: float) -> bool:

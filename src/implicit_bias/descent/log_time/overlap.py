@@ -74,9 +74,9 @@ class Overlap:
     def _span(self, chosen: np.ndarray) -> Span:
         rows, X = self._rows, self._rows.X
         scaled = Rows(rows.problem._replace(X=X / self._scales[: X.shape[1]]))
-        rival, sample = np.nonzero(chosen & (scaled.norms > 0))
-        shares = np.eye(rows.shape[0])[rival] / scaled.norms[sample, None]
-        top = triangle(scaled.mixtures(sample, shares))
+        chunks = map(scaled.problem.rows, rows.chunks(np.flatnonzero((chosen & (rows.norms > 0)).T)))
+        units = (chunk / np.linalg.norm(chunk, axis=1, keepdims=True) for chunk in chunks)
+        top = triangle(np.empty((0, rows.width)), units)
         _, values, vectors = np.linalg.svd(top, full_matrices=False)
         values = values[values > _RANK_TOLERANCE * values[0]]
         if len(values) == rows.width:
