@@ -87,3 +87,12 @@ def test_a_product_whose_terms_cancel_is_exact():
     A, B = rng.normal(size=(5, 40)) * 10 ** rng.uniform(-9, 9, 40), rng.normal(size=(40, 3))
     error = fractions(A) @ fractions(B) - fractions(A @ B)
     np.testing.assert_allclose(exact_product(A, B, plus=-A @ B), error.astype(float), rtol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_far_start_on_the_curve_stays_on_it(seed):
+    """Nothing moves until t nears 10¹⁰⁰⁰, which must not be taken for rest."""
+    X, y = raw_columns(seed, overlap=0)
+    run = descend(X, y, log10_t=[1000, 2000], optimizer="flow")
+    resumed = descend(X, y, log10_t=[2000], optimizer="flow", w0=run.w[0])
+    assert relative_errors(resumed.w, run.w[1:]) <= run.error + resumed.error < 1e-7

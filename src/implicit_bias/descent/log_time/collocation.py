@@ -56,7 +56,9 @@ class Interval(NamedTuple):
 
 
 @lru_cache(maxsize=8)  # Each of Newton's iterations asks again.
-def _matrix(interval: Interval, series: tuple[float, ...], power: int, on_changes: bool) -> np.ndarray:
+def _matrix(
+    interval: Interval, series: tuple[float, ...], power: int, on_changes: bool
+) -> np.ndarray:
     """If F = tᵖf, then tᵖ⁺¹ df/dt = dF/ds − pF: each term follows from the one before."""
     slopes = (_SLOPES_WITH_START if on_changes else _SLOPES) / interval.h
     term = slopes[1:] if on_changes else np.eye(DEGREE)

@@ -31,6 +31,8 @@ def follow(
 ) -> Followed:
     """The iterates at the sorted times. Without a stepper the curve starts from w0 at t = 0."""
     record, obstacle = Record(log10_t, w0.size, whole_steps=stepper is not None), None
+    if equation.isotropic and w0.ndim == 2:
+        record.class_mean = w0.mean(axis=0)
     threads = nullcontext() if field.objective.X.size >= _WORTH_THREADS else one_blas_thread()
     with threads, np.errstate(all="ignore"):  # A trial interval may overflow; it is then shortened.
         try:
@@ -48,6 +50,8 @@ def follow(
     count = int(np.argmax(np.append(unsound, True)))
     if count < len(w):
         obstacle = _rounding(s[count])
+    norms = np.linalg.norm(w, axis=1)
+    sizes = np.where(errors < _WORST_ERROR * norms, norms, sizes)  # Unless w is 0 to rounding.
     error = float((errors / sizes)[:count].max(initial=0.0))
     handover = record.stepped if count and record.t[count - 1] > record.stepped else None
     return Followed(w[:count].reshape(count, *w0.shape), handover, error, obstacle)
@@ -75,7 +79,7 @@ def _descend(
     while record.t[-1] > (stop := origin + int(equation.growth * stretch)):
         start = origin + stretch
         if stop - skipped > budget.patience and record.t[-1] - stepper.t > budget.feasible:
-            return _swinging(stepper.t, budget)
+            return _swinging(stepper.t, budget, equation)
         curve, error = _hand_over(field, equation, record, stepper, start, stop)
         last = _read(curve, record, error)
         if record.full:
@@ -153,9 +157,9 @@ def _rounding(s: float) -> str:
     )
 
 
-def _swinging(steps: int, budget: Budget) -> str:
+def _swinging(steps: int, budget: Budget, equation: Equation) -> str:
+    remedy = "use a smaller step size" if equation.isotropic else "standardize the features"
     return (
         f"the iterates still swing or jump after {steps:,} steps, so there is no smooth curve to "
-        f"follow, and every step must be taken: keep log10_t to {budget.reach}, "
-        "or use a smaller step size"
+        f"follow, and every step must be taken: keep log10_t to {budget.reach}, or {remedy}"
     )

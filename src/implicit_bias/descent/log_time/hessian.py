@@ -25,7 +25,7 @@ _EASY_FOR_PRODUCTS = 1000.0  # h times H's mean eigenvalue. The iterations grow 
 
 def seconds_to_factorise(rows: Rows) -> float:
     """Or to take the hundred products with H that replace it, by the model in `descent/cost.py`."""
-    rank = float(min(np.prod(rows.shape), rows.width))
+    rank = float(min(rows.shape[0] * rows.shape[1], rows.width))
     products = 100 * (rows.X.size * rows.classes + 200 * np.prod(rows.shape))
     return 2e-10 * (rank**3 if rank <= _QUICK_RANK else products)
 

@@ -4,6 +4,7 @@
 are pairs: a norm of the weights, then a size in the margins.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -45,9 +46,13 @@ def pieces(
     newton, control = Newton(field, equation), StepControl(h)
     last: tuple[Piece, np.ndarray] | None = None  # With its coefficients' sizes in the margins.
     error = 0.0  # In the norm of w, at s.
+    starts: deque[float] = deque(maxlen=_TRIES_PER_ROW)
     for _ in range(_TRIES_PER_ROW * (10 + len(field.objective.X) * field.objective.rivals)):
         if field.at_rest:
             yield Piece(Interval(s, np.inf), w, np.zeros((len(w), DEGREE + 1)), error, 0.0)
+            return
+        starts.append(s)
+        if len(starts) == starts.maxlen and s - starts[0] < field.least_progress * (1 + abs(s)):
             return
 
         # Solve. The nodes must be distinct doubles, and s + h is rounded before h is used.

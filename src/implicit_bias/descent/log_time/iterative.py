@@ -24,7 +24,9 @@ class Iterative:
 
     lowest = cost = 0.0
 
-    def __init__(self, rows: Rows, a: np.ndarray, p: np.ndarray, mobility: np.ndarray | None) -> None:
+    def __init__(
+        self, rows: Rows, a: np.ndarray, p: np.ndarray, mobility: np.ndarray | None
+    ) -> None:
         length = rows.norms.max()
         self._unit, a = a.max() * length**2, a / a.max()  # So that the rest fits single precision.
         X = (rows.X / length).astype(np.float32)
@@ -43,7 +45,9 @@ class Iterative:
         for _ in range(_POWERS):
             V = self._product(V / np.linalg.norm(V))
         self.largest = self._unit * np.linalg.norm(V)
-        self.stiffest = self._scale * self._turned(V / np.linalg.norm(V), back=True)[0].astype(float)
+        self.stiffest = self._scale * self._turned(V / np.linalg.norm(V), back=True)[0].astype(
+            float
+        )
 
     def solver(self, operator: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """Each eigenvalue λ of the operator has a system λ + H. Of a conjugate pair, one serves."""

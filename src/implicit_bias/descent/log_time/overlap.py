@@ -74,7 +74,9 @@ class Overlap:
     def _span(self, chosen: np.ndarray) -> Span:
         rows, X = self._rows, self._rows.X
         scaled = Rows(rows.problem._replace(X=X / self._scales[: X.shape[1]]))
-        chunks = map(scaled.problem.rows, rows.chunks(np.flatnonzero((chosen & (rows.norms > 0)).T)))
+        chunks = map(
+            scaled.problem.rows, rows.chunks(np.flatnonzero((chosen & (rows.norms > 0)).T))
+        )
         units = (chunk / np.linalg.norm(chunk, axis=1, keepdims=True) for chunk in chunks)
         top = triangle(np.empty((0, rows.width)), units)
         _, values, vectors = np.linalg.svd(top, full_matrices=False)

@@ -30,6 +30,7 @@ class Record:
         self.inherited = 0.0  # The error in the stepper's state.
         self.stepped = 0  # The step up to which every step was taken.
         self.filled = 0
+        self.class_mean: np.ndarray | None = None  # Of the weights, if descent conserves it.
 
     @property
     def full(self) -> bool:
@@ -42,7 +43,10 @@ class Record:
             self.stepped = stop
         wanted = self.t[first:last].astype(np.int64)
         times, back = np.unique(np.append(wanted, stop), return_inverse=True)
-        w = stepper.advance(times).reshape(len(times), -1)[back]
+        w = stepper.advance(times)
+        if self.class_mean is not None:  # Rounding moves it, and nothing pulls it back.
+            w = w - (w.mean(axis=1, keepdims=True) - self.class_mean)
+        w = w.reshape(len(times), -1)[back]
         self.filled = int(first)
         self._fill(w[:-1], 0.0)
         return w[-1]
