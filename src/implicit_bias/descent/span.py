@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from implicit_bias.descent.axes import DEPENDENT, columns_cancel, principal_axes
+from implicit_bias.problem.axes import DEPENDENT, columns_cancel, principal_axes
 from implicit_bias.problem.objective import Objective
 from implicit_bias.problem.rows import TwoClass
 from implicit_bias.spec.descent import Descent

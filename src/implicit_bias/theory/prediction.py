@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from implicit_bias.problem.axes import orthonormal
 from implicit_bias.storage import Stored
 
 _SMALL_BASIS = 10**6  # Entries.
@@ -62,10 +63,7 @@ class Prediction(Stored):
     @cached_property
     def basis(self) -> np.ndarray:
         """Orthonormal rows that span S₁, in flattened weights."""
-        rows = self.spanning_rows
-        # With the largest features first, QR keeps the digits of the small ones.
-        order = np.argsort(-np.abs(rows).max(axis=0), kind="stable")
-        return np.linalg.qr(rows.T[order]).Q[np.argsort(order)].T
+        return orthonormal(self.spanning_rows.T).T
 
     def within_span(self, w: np.ndarray) -> np.ndarray:
         """The projection on `basis` of weights or of a stack, without `basis` if that is large."""

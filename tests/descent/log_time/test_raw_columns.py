@@ -6,8 +6,8 @@ import mpmath
 import numpy as np
 import pytest
 
-from implicit_bias.descent.axes import exact_product
 from implicit_bias.descent.descend import descend
+from implicit_bias.problem.axes import exact_product
 from tests.descent.log_time.cases import LN10, default_step, raw_columns, relative_errors
 from tests.descent.log_time.precise import precise_flow
 

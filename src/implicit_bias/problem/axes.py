@@ -17,7 +17,7 @@ _SLICES = 5  # Of some 20 bits each: twice the precision of a double.
 def columns_cancel(X: np.ndarray) -> bool:
     """Whether some mix of the columns, each scaled to length 1, is far shorter than 1."""
     scaled = X[:, X.any(axis=0)] if not X.any(axis=0).all() else X
-    scaled = scaled / _scales(scaled)
+    scaled = scaled / column_scales(scaled)
     gram = scaled.T @ scaled
     lengths = np.sqrt(np.diag(gram))
     return np.linalg.eigvalsh(gram / np.outer(lengths, lengths)).min(initial=1) < _TOLERABLE**-2
@@ -41,14 +41,14 @@ def exact_product(A: np.ndarray, B: np.ndarray, plus: np.ndarray | None = None) 
 
     Both are cut into slices of so few bits that the products of slices have no rounding error.
     """
-    inner = _scales(A)
-    outer = _scales(B * inner[:, None])
+    inner = column_scales(A)
+    outer = column_scales(B * inner[:, None])
     bits = (50 - len(B).bit_length()) // 2
     right = _slices(B * inner[:, None] / outer, bits)
     total = np.zeros((len(A), B.shape[1])) if plus is None else plus.copy()
     for first in range(0, len(A), _BLOCK):
         block = A[first : first + _BLOCK] / inner
-        row_scales = _scales(block.T)[:, None]
+        row_scales = column_scales(block.T)[:, None]
         left, scales = _slices(block / row_scales, bits), row_scales * outer
         for k in range(_SLICES):  # The largest first, so that what cancels does so exactly.
             terms = sum(left[i] @ right[k - i] for i in range(k + 1))
@@ -58,9 +58,9 @@ def exact_product(A: np.ndarray, B: np.ndarray, plus: np.ndarray | None = None) 
 
 def _row_span(X: np.ndarray) -> np.ndarray:
     """From X = X[:, free] M, whose M has the same span. Its small entries must be right too."""
-    scales = _scales(X)
+    scales = column_scales(X)
     scaled = X / scales
-    scaled /= _scales(scaled.T)[:, None]
+    scaled /= column_scales(scaled.T)[:, None]
     triangle = np.linalg.qr(scaled, mode="r")
     lengths = np.linalg.norm(triangle, axis=0)
     triangle /= np.where(lengths > 0, lengths, 1)
@@ -76,22 +76,24 @@ def _row_span(X: np.ndarray) -> np.ndarray:
         shares += inverse @ exact_product(scaled[:, free], -shares, plus=scaled[:, bound])
     M = np.zeros((rank, X.shape[1]))
     M[:, free], M[:, bound] = np.eye(rank), shares * scales[bound] / scales[free, None]
-    return _orthonormal(M.T)
+    return orthonormal(M.T)
 
 
 def _rotation(X: np.ndarray) -> np.ndarray:
     """Nearly the right singular vectors, by two QR factorisations (Stewart's QLP, 1999)."""
-    order = np.argsort(-_scales(X), kind="stable")
-    return _orthonormal(np.linalg.qr(X[:, order], mode="r").T)[np.argsort(order)]
+    order = np.argsort(-column_scales(X), kind="stable")
+    return orthonormal(np.linalg.qr(X[:, order], mode="r").T)[np.argsort(order)]
 
 
-def _orthonormal(A: np.ndarray) -> np.ndarray:
+def orthonormal(A: np.ndarray) -> np.ndarray:
     """With the large rows and columns first, QR keeps the small ones accurate."""
-    order = np.argsort(-_scales(A.T), kind="stable")
-    return np.linalg.qr(A[order][:, np.argsort(-_scales(A), kind="stable")])[0][np.argsort(order)]
+    order = np.argsort(-column_scales(A.T), kind="stable")
+    return np.linalg.qr(A[order][:, np.argsort(-column_scales(A), kind="stable")])[0][
+        np.argsort(order)
+    ]
 
 
-def _scales(A: np.ndarray) -> np.ndarray:
+def column_scales(A: np.ndarray) -> np.ndarray:
     """For each column, the power of two above its entries. Dividing by it rounds nothing."""
     return np.ldexp(1.0, np.frexp(np.abs(A).max(axis=0, initial=0))[1])
 
