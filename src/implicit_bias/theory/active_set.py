@@ -5,7 +5,7 @@ import numpy as np
 from implicit_bias.problem.rows import Problem
 from implicit_bias.theory.equalities import precise_residual, solve_equalities
 from implicit_bias.theory.folded import dimension, row_blocks
-from implicit_bias.theory.span import Span, without
+from implicit_bias.theory.span import Span
 from implicit_bias.theory.tolerances import ROUNDING
 
 NO_ROWS = np.empty(0, dtype=int)
@@ -26,16 +26,20 @@ class ActiveSet:
     Rows are named by their index into the flattened margins, and w is flattened too.
     """
 
-    def __init__(self, problem: Problem, lengths: np.ndarray, rows: np.ndarray = NO_ROWS) -> None:
-        self.problem, self.lengths, self.rows = problem, lengths, rows
+    def __init__(self, problem: Problem, lengths: np.ndarray, held: np.ndarray = NO_ROWS) -> None:
+        """Start at w = 0, with those of the `held` rows frozen that span them all."""
+        self.problem, self.lengths, self.rows = problem, lengths, NO_ROWS
         typical = problem.X[:: 1 + len(problem.X) // _TYPICAL_SAMPLES]
         squares = np.einsum("nd,nd->d", typical, typical)
         profile = np.broadcast_to(np.sqrt(squares / (squares.sum() or 1)), problem.weight_shape)
-        self.span = Span(problem.rows(rows), profile.ravel())
-        self.frozen = 0
-        self.w = self.alpha = np.empty(0)
-        self._measured = np.zeros_like(profile).ravel(), np.zeros(len(lengths))  # Spares passes.
-        self.refine()
+        self.span = Span(profile.ravel())
+        for index, x in zip(held, problem.rows(held), strict=True):
+            if not self.span.contains(x):
+                self.span.append(x, *self.span.split(x))
+                self.rows = np.append(self.rows, index)
+        self.frozen = len(self.rows)
+        self.w, self.alpha = np.zeros(profile.size), np.zeros(self.frozen)
+        self._measured = self.w.copy(), np.zeros(len(lengths))  # Spares passes over the data.
 
     def margins(self) -> np.ndarray:
         if not np.array_equal(self.w, self._measured[0]):
@@ -48,14 +52,6 @@ class ActiveSet:
         if len(self.rows) == dimension(self.problem):
             return np.ones(len(rows), dtype=bool)
         return np.concatenate([self.span.contains(each) for each in row_blocks(self.problem, rows)])
-
-    def hold(self, rows: np.ndarray) -> None:
-        """Keep w orthogonal to these rows. No other row may be active yet."""
-        for index, x in zip(rows, self.problem.rows(rows), strict=True):
-            if not self.span.contains(x):
-                self.span.append(x, *self.span.split(x))
-                self.rows = np.append(self.rows, index)
-        self.frozen, self.alpha = len(self.rows), np.zeros(len(self.rows))
 
     def enter(self, index: int, x: np.ndarray, violation: float) -> None:
         """Raise the row's α from zero until its margin is 1, dropping rows whose α runs out."""
@@ -137,4 +133,4 @@ class ActiveSet:
 
     def _remove(self, position: int) -> None:
         self.span.remove(position)
-        self.rows, self.alpha = without(self.rows, position), without(self.alpha, position)
+        self.rows, self.alpha = np.delete(self.rows, position), np.delete(self.alpha, position)

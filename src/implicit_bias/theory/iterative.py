@@ -18,7 +18,7 @@ from implicit_bias.theory.levels import Level
 from implicit_bias.theory.offset import Offset
 from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING
 
-_MIN_WEIGHTS, _MIN_ROWS = 1024, 256  # Below either, the active-set method is as quick.
+_MIN_WEIGHTS, _MIN_ROWS = 1024, 128  # Below either, the active-set method is as quick.
 _EXACT = 1e-14  # The error left in a margin.
 _ROUGH = 0.3  # By how much a solve cuts the error while the support still changes.
 _STEPS = 40  # The most for such a solve, whose rows may yet be dependent.
@@ -31,7 +31,7 @@ def suits(objective: Objective) -> bool:
     """Many classes, or about as many features as samples: a large support is then usual."""
     rows, weights = len(objective.X) * objective.rivals, dimension(objective.rows)
     is_large = weights >= _MIN_WEIGHTS and rows >= _MIN_ROWS
-    return is_large and (objective.rivals > 1 or rows <= weights)
+    return is_large and (objective.rivals > 1 or rows <= 2 * weights)
 
 
 class IterativeSolver:

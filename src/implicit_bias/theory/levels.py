@@ -57,8 +57,3 @@ def _solve_next_level(active: ActiveSet, rows: np.ndarray) -> np.ndarray:
             active.freeze(conflict.rows)
             rows = np.setdiff1d(rows, conflict.rows)
     return rows
-
-
-def spans_all(active: ActiveSet, rows: np.ndarray) -> bool:
-    """Whether the active rows span these. The first few rows usually say no."""
-    return all(active.spans(part).all() for part in np.split(rows, [4, 256]))

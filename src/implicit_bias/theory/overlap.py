@@ -35,7 +35,7 @@ class OverlapSpan:
 
         A[:, self._pivots], A[:, others] = np.eye(len(A)), shares
         self._echelon = A * self._scales / self._scales[self._pivots, None]
-        self._span = Span(A[:0], np.ones(A.shape[1])).rebuilt(self._echelon)
+        self._span = Span(np.ones(A.shape[1])).rebuilt(self._echelon)
 
     @property
     def basis(self) -> np.ndarray:

@@ -13,7 +13,7 @@ from implicit_bias.theory.columns import powers_of_two
 from implicit_bias.theory.frames import Frame, narrowed, rotated
 from implicit_bias.theory.gram import GaveUp
 from implicit_bias.theory.iterative import IterativeSolver, suits
-from implicit_bias.theory.levels import Level, find_levels, spans_all
+from implicit_bias.theory.levels import Level, find_levels
 from implicit_bias.theory.offset import Offset, find_offset
 from implicit_bias.theory.svm import checked_lengths, solve_closest_pairs, solve_svm
 from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError, overflow_is_uncertified
@@ -86,9 +86,8 @@ def solve_ray(
     offset = find_offset(
         active.problem, active.span, levels[0], held, log_factors()[levels[0].members]
     )
-    spans_data = len(levels) == 1 and spans_all(
-        active, np.delete(rows, np.searchsorted(rows, levels[0].tied))
-    )
+    others = np.split(rows[~np.isin(rows, levels[0].tied)], [4, 256])  # The first few often say no.
+    spans_data = len(levels) == 1 and all(active.spans(part).all() for part in others)
     return _certified(objective, frame, overlap, log_factors(), levels, offset, spans_data)
 
 

@@ -4,17 +4,11 @@ from copy import copy
 
 import numpy as np
 from scipy.linalg import qr_delete
-from scipy.linalg.blas import dtrmm, dtrsm
 from scipy.linalg.lapack import dtrtrs
 
 from implicit_bias.theory.tolerances import ROUNDING
 
 _LEAK = 1e-7  # A feature with a smaller share of its rows also picks up the other features' noise.
-
-
-def without(values: np.ndarray, position: int) -> np.ndarray:
-    """np.delete, at a fraction of its overhead."""
-    return np.concatenate([values[:position], values[position + 1 :]])
 
 
 class Span:
@@ -23,21 +17,10 @@ class Span:
     Gram–Schmidt, done twice, keeps each feature's error in proportion to that feature's size.
     """
 
-    def __init__(self, rows: np.ndarray, profile: np.ndarray) -> None:
-        """Start from rows that are clearly independent, or none, and overwrite them.
-
-        `profile` is each feature's typical share of a row. It grows to cover the rows seen.
-        """
-        self.lengths = np.sqrt(np.einsum("nd,nd->n", rows, rows))
-        rows /= self.lengths[:, None]
-        self._profile = np.max(
-            [profile, rows.max(axis=0, initial=_LEAK), -rows.min(axis=0, initial=0)], axis=0
-        )
-        self._Q, self._R = rows, np.diag(self.lengths).T
-        for _ in range(2 if len(rows) else 0):  # The second Cholesky QR corrects the first.
-            factor = np.linalg.cholesky(self._Q @ self._Q.T).T
-            self._Q = dtrsm(1.0, factor, self._Q.T, side=1, overwrite_b=True).T
-            self._R = dtrmm(1.0, factor, self._R, overwrite_b=True)
+    def __init__(self, profile: np.ndarray) -> None:
+        """`profile` is each feature's typical share of a row. It grows to cover the rows seen."""
+        self._profile, self.lengths = np.maximum(profile, _LEAK), np.empty(0)
+        self._Q, self._R = np.empty((0, len(profile))), np.empty((0, 0))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -94,7 +77,7 @@ class Span:
         if position < k:
             Q, R = qr_delete(self.Q.T, self.R, position, 1, "col", True, False)
             self._Q[:k], self._R[:k, :k] = Q.T[:k], R[:k]
-        self.lengths = without(self.lengths, position)
+        self.lengths = np.delete(self.lengths, position)
 
     def first(self, count: int) -> "Span":
         """The span of the first rows. It shares these factors, so it is only for reading."""
@@ -104,7 +87,7 @@ class Span:
 
     def rebuilt(self, rows: np.ndarray) -> "Span":
         """The factors of other independent rows of the same data."""
-        span = Span(rows[:0], self._profile)
+        span = Span(self._profile)
         for x in rows:
             span.append(x, *span.split(x))
         return span

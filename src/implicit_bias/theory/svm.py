@@ -8,12 +8,10 @@ import numpy as np
 from implicit_bias.problem.rows import MultiClass, Problem, TwoClass
 from implicit_bias.theory.active_set import NO_ROWS, ActiveSet, Conflict
 from implicit_bias.theory.folded import row_lengths
-from implicit_bias.theory.guess import guess_active
 from implicit_bias.theory.pricing import separate
 
 MAX_ENTRIES = 20_000**2  # Of the dense factor of the support, if that is larger than the data.
 _LENGTHS = (1e-100, 1e100)  # α scales like length⁻², and products of such must fit a double.
-_MIN_ROWS_TO_GUESS = 32
 _MIN_WEIGHTS_TO_TRY_PAIRS = 1024
 _PAIRS_TRIED = 3
 
@@ -21,11 +19,7 @@ _PAIRS_TRIED = 3
 def solve_svm(problem: Problem, rows: np.ndarray, held: np.ndarray = NO_ROWS) -> ActiveSet:
     """The optimal active set, with w orthogonal to the `held` rows. It may raise `Conflict`."""
     check_size(problem)
-    lengths = checked_lengths(problem, rows)
-    few = _MIN_ROWS_TO_GUESS <= len(rows) == len(lengths) <= 1.25 * prod(problem.weight_shape)
-    active = ActiveSet(problem, lengths, guess_active(problem.rows(rows)) if few else NO_ROWS)
-    if held.size:
-        active.hold(held)
+    active = ActiveSet(problem, checked_lengths(problem, rows), held)
     separate(active, rows)
     return active
 
