@@ -51,8 +51,8 @@ def certify_optimum(
     """The residuals of the KKT conditions. α ≥ 0 on separated rows, and any sign on the others."""
     residuals = certify_margins(problem, w, 1.0 * separated, (alpha > 0) | ~separated)
     by_sample = alpha.reshape(-1, problem.rivals)
-    used = by_sample.any(axis=1)
-    used = used if 4 * used.sum() < len(used) else np.s_[:]  # A pass costs less than a large copy.
+    support = np.flatnonzero(by_sample.any(axis=1))
+    used = support if 4 * len(support) < len(by_sample) else np.s_[:]  # Few are quicker to copy.
     error = np.abs(problem.take(used).combine(by_sample[used]) - w).ravel()
     size = np.linalg.norm(w)
     if error.max() > _NEGLIGIBLE * size:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import cho_solve, lu
 from scipy.linalg.lapack import dpstrf
 
-from implicit_bias.theory.equalities import precise_residual
+from implicit_bias.problem.axes import column_scales, exact_product
 from implicit_bias.theory.tolerances import ROUNDING
 
 _LAST_DIGITS = 4 * np.finfo(float).eps  # What rounding may have done to a value before we got it.
@@ -23,7 +23,7 @@ def conditioned(X: np.ndarray) -> np.ndarray:
     sizes = np.sqrt(np.einsum("nd,nd->d", Z, Z) / len(Z))
     tiny = np.flatnonzero(sizes < 1e-100)  # Their squares may have underflowed.
     sizes[tiny] = np.abs(Z[:, tiny]).max(axis=0)
-    sizes = powers_of_two(sizes)
+    sizes = column_scales(sizes[None])
     if sizes.max() > _ALIKE or sizes.min() < 1 / _ALIKE or Z is not X:
         Z, offsets, sizes = Z / sizes, offsets / sizes, np.ones_like(sizes)
     if Z.shape[1] > len(Z) or not (Z[0].any() or Z.any()):
@@ -41,11 +41,6 @@ def has_constant(X: np.ndarray, signs: np.ndarray) -> bool:
 def independent_columns(A: np.ndarray) -> np.ndarray:
     """As many as A has rows, which are independent: the pivots of Gaussian elimination."""
     return np.sort(np.argsort(lu(A.T, p_indices=True)[0])[: len(A)])
-
-
-def powers_of_two(sizes: np.ndarray) -> np.ndarray:
-    """The next larger ones, by which one divides without rounding; 1 for a size of zero."""
-    return np.ldexp(1.0, np.frexp(sizes)[1])
 
 
 def worst_column(X: np.ndarray) -> int:
@@ -98,11 +93,9 @@ def _independent(Z: np.ndarray, noise: np.ndarray) -> np.ndarray:
             mix[clear] -= cho_solve(root, (Z.T @ (Z @ mix))[clear])
         floor = noise @ np.abs(mix)
         real = np.abs(Z @ mix).max(axis=0) > floor
-        rests = [precise_residual(Z, each, np.zeros(len(Z))) for each in mix.T[real]]
-        kept = np.sort(np.concatenate([clear, unclear[real]]))
-        Z, noise = Z.take(kept, axis=1), noise[kept]
-        for column, rest, least in zip(unclear[real], rests, floor[real], strict=True):
-            place, size = np.searchsorted(kept, column), powers_of_two(np.abs(rest).max())
-            Z[:, place], noise[place] = rest / size, least / size
+        rests = exact_product(Z, mix[:, real]) if real.any() else Z[:, :0]
+        kept, sizes = np.sort(np.concatenate([clear, unclear[real]])), column_scales(rests)
+        Z, noise, places = Z.take(kept, axis=1), noise[kept], np.searchsorted(kept, unclear[real])
+        Z[:, places], noise[places] = rests / sizes, floor[real] / sizes
         if not real.any():
             return Z

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import qr
 from scipy.linalg.lapack import dpocon, dpstrf, dtrtri
 
-from implicit_bias.theory.equalities import precise_residual
 from implicit_bias.theory.tolerances import ROUNDING
 
 _MIN_EIGENVALUE = 1e-3  # Of the unit rows' Gram matrix. Rounding errors grow by its inverse.
@@ -18,28 +16,10 @@ class Frame(NamedTuple):
     lift: Callable[[np.ndarray], np.ndarray] = np.asarray  # Takes weights back to the user's.
     precise: bool = False  # Whether each entry of X is right to its last digit.
 
-    def scaled(self, factors: np.ndarray) -> "Frame":
-        """With each column multiplied, which changes the norm of the weights."""
-        return self._replace(X=self.X * factors, lift=lambda w: self.lift(w * factors))
-
 
 def narrowed(X: np.ndarray, kernel: np.ndarray | None) -> Frame:
     """With far more features than samples, a basis of their span, if that costs no accuracy."""
     return (kernel is not None and _sample_frame(X, kernel)) or Frame(X)
-
-
-def rotated(X: np.ndarray) -> Frame:
-    """Axes that follow the samples, so that columns that nearly cancel become one small column.
-
-    Margins then no longer cancel either. Householder's QR with the largest features first and with
-    pivoting keeps the digits of small features (Cox and Higham, 1998).
-    """
-    sizes = np.abs(X).max(axis=0)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    axes = np.zeros((min(len(X), len(order)), X.shape[1]))
-    axes[:, order] = qr(X.T[order], mode="economic", pivoting=True)[0].T
-    turned = np.column_stack([precise_residual(X, axis, np.zeros(len(X))) for axis in axes])
-    return Frame(turned, lambda w: w @ axes, precise=True)
 
 
 def _sample_frame(X: np.ndarray, kernel: np.ndarray) -> Frame | None:

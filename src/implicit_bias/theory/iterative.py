@@ -49,14 +49,11 @@ class IterativeSolver:
         self.alpha, margins = _solve_dual(self.gram, self.first == np.arange(len(keys)))
         self.support = self.alpha > 0
 
-        members = self.support[self.first]
-        is_clear = (self.alpha * self.gram.squares > CERTIFIED)[self.first] | (
-            margins > 1 + CERTIFIED
-        )
-        if not is_clear.all():
-            raise GaveUp
-        self._solve(self.random.normal(size=margins.shape), _PROBED)
-        tied, independent = np.flatnonzero(members), np.flatnonzero(self.support)
+        has_weight = self.alpha * self.gram.squares > CERTIFIED
+        if not (has_weight[self.first] | (margins > 1 + CERTIFIED)).all():
+            raise GaveUp  # A row is on the margin with no weight, or nearly so.
+        self._solve(self.random.normal(size=margins.shape), _PROBED)  # The support is independent.
+        tied, independent = np.flatnonzero(self.support[self.first]), np.flatnonzero(self.support)
         w = self.problem.combine(self.alpha).ravel()
         self.level = Level(w, margins.ravel(), tied, tied, independent, self.alpha[self.support])
 
@@ -88,6 +85,7 @@ class IterativeSolver:
 
         diagonal = (self.alpha * self.gram.squares)[self.support]
         roots = np.sqrt(self.level.alpha / diagonal.min())[:, None]  # Makes it about 1.
+        precondition = partial(self.gram.precondition, self.support)
 
         def on_support(operator: Callable, v: np.ndarray) -> np.ndarray:
             spread = np.zeros(self.alpha.shape)
@@ -98,9 +96,7 @@ class IterativeSolver:
             (value,), _, residuals = lobpcg(
                 lambda v: roots * on_support(self.gram, roots * v),
                 self.random.normal(size=roots.shape) / roots**2,
-                M=lambda v: (
-                    on_support(partial(self.gram.precondition, self.support), v / roots) / roots
-                ),
+                M=lambda v: on_support(precondition, v / roots) / roots,
                 tol=_PROBED,
                 maxiter=1000,
                 largest=False,
@@ -121,7 +117,7 @@ def _solve_dual(gram: Gram, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray
     free, error, fineness = alpha > 0, np.inf, 1
     while True:
         lack = np.where(alpha > 0, 0, 1 - margins) * samples[:, None]
-        room = dimension(gram.problem) - np.count_nonzero(alpha)
+        room = dimension(gram.problem) - int(np.count_nonzero(alpha))
         before, free = free, (alpha > 0) | _entering(lack, room)
         previous, error = error, np.abs((1 - margins) * free).max()
         if error < _EXACT or previous / 2 < error < ROUNDING:

@@ -3,11 +3,12 @@
 import numpy as np
 from scipy.linalg import lu_factor, lu_solve
 
+from implicit_bias.problem.axes import column_scales, exact_product
 from implicit_bias.problem.spectrum import squared_spectral_norm
-from implicit_bias.theory.columns import independent_columns, powers_of_two
-from implicit_bias.theory.equalities import REFINEMENTS, precise_residual, solve_equalities
+from implicit_bias.theory.columns import independent_columns
+from implicit_bias.theory.equalities import REFINEMENTS, solve_equalities
 from implicit_bias.theory.span import Span
-from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING, UncertifiedError
+from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError
 
 _SMALL_PIVOT = 1e-3  # Below this, elimination loses digits that matter.
 
@@ -20,7 +21,7 @@ class OverlapSpan:
     """
 
     def __init__(self, A: np.ndarray) -> None:
-        self._scales = powers_of_two(np.abs(A).max(axis=0, initial=0))
+        self._scales = column_scales(A)
         A = A / self._scales
         self._pivots = independent_columns(A)
         self._square = A[:, self._pivots]
@@ -68,12 +69,9 @@ class OverlapSpan:
         solution = lu_solve(self._factors, targets)
         if not targets.size or np.abs(self._factors[0].diagonal()).min() > _SMALL_PIVOT:
             return solution
-        for x, target in zip(solution.T, targets.T, strict=True):
-            for _ in range(REFINEMENTS):
-                move = lu_solve(self._factors, precise_residual(self._square, x, target))
-                x -= move
-                if np.abs(move).max() <= ROUNDING**1.25 * np.abs(x).max():
-                    break
-            if not np.abs(move).max() <= CERTIFIED * np.abs(x).max():
-                raise UncertifiedError("refining the finite part does not converge")
-        return solution
+        for _ in range(REFINEMENTS):
+            move = lu_solve(self._factors, exact_product(self._square, solution, plus=-targets))
+            solution -= move
+            if (np.abs(move) <= ROUNDING / 1000 * np.abs(solution).max(axis=0)).all():
+                return solution
+        raise UncertifiedError("refining the finite part does not converge")

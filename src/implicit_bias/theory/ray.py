@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from implicit_bias.problem.axes import column_scales, principal_axes
 from implicit_bias.problem.objective import Objective
 from implicit_bias.theory.active_set import NO_ROWS, Conflict
 from implicit_bias.theory.certificate import certify_optimum
-from implicit_bias.theory.columns import powers_of_two
-from implicit_bias.theory.frames import Frame, narrowed, rotated
+from implicit_bias.theory.frames import Frame, narrowed
 from implicit_bias.theory.gram import GaveUp
 from implicit_bias.theory.iterative import IterativeSolver, suits
 from implicit_bias.theory.levels import Level, find_levels
@@ -136,16 +136,16 @@ def solve_ray_with_care(objective: Objective, overlap: Overlap, step: float) -> 
     if not overlap.separated.all():  # Otherwise this has failed already.
         with suppress(Conflict, UncertifiedError):
             return solve_ray(objective, overlap, lambda: step)
-    frame = rotated(objective.X)
-    sizes = powers_of_two(np.abs(frame.X).max(axis=0))
+    axes, X = principal_axes(objective.X)
+    sizes = column_scales(X)
     # A column far larger than the margin does its work with a weight that adds nothing to ‖ŵ‖. It
     # may be shrunk as long as that stays so, which brings the columns within the solver's range.
-    enough = _FREE * sizes[frame.X.any(axis=0)].min()
+    enough = _FREE * sizes.min()
     while True:
-        ceiling = powers_of_two(4 * enough)
-        ray = solve_ray(
-            objective, overlap, lambda: step, frame.scaled(np.minimum(ceiling / sizes, 1))
-        )
+        ceiling = 2 ** np.ceil(np.log2(4 * enough))
+        shrink = np.minimum(ceiling / sizes, 1)
+        frame = Frame(X * shrink, lambda w, lift=(axes * shrink).T: w @ lift, precise=True)
+        ray = solve_ray(objective, overlap, lambda: step, frame)
         enough = _FREE / np.linalg.norm(ray.levels[0])
         if ceiling >= min(enough, sizes.max()):
             return ray
