@@ -1,4 +1,4 @@
-"""The tolerances, all relative. docs/theory.md explains each."""
+"""The tolerances, all relative. docs/solver.md explains each."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
