@@ -255,3 +255,11 @@ def test_long_data_has_the_maximum_likelihood_fit(classes, offset):
 def test_a_split_too_large_for_the_dense_solver_is_refused():
     with pytest.raises(ValueError, match="limit"):
         ib.separation(np.tile(np.eye(70), (5, 1))[:300], np.arange(300))
+
+
+def test_many_classes_with_noisy_labels_take_several_conflicts():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 12))
+    y = (X[:, :8] + rng.gumbel(size=(500, 8))).argmax(axis=1)
+    model = LogisticRegression(C=np.inf, fit_intercept=False, solver="newton-cg", tol=1e-12)
+    assert_allclose(ib.separation(X, y).w_finite, model.fit(X, y).coef_, atol=1e-8)

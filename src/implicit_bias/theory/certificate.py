@@ -7,7 +7,7 @@ import numpy as np
 
 from implicit_bias.problem.rows import Problem
 from implicit_bias.theory.folded import blocks, class_shares, contrasts
-from implicit_bias.theory.tolerances import CERTIFIED, ROUNDING, UncertifiedError
+from implicit_bias.theory.tolerances import CERTIFIED, UncertifiedError
 
 _NEGLIGIBLE = 1e-13  # An error this small is reported as it is, without the size of its terms.
 _MAX_MARGIN_ERROR = 1e-6  # Beyond this, rounding hides which rows are on the margin.
@@ -65,11 +65,12 @@ def certify_conflict(
 ) -> float:
     """Check that the rows with these positive weights cancel the `held` ones, in every feature.
 
-    Those are multiples of rows that are known to overlap, and bring their rounding errors along.
+    Those are multiples of rows that are known to overlap. Finding them spreads rounding errors
+    over all features, so then the largest feature sets the scale.
     """
     terms = np.concatenate([weights[:, None] * problem.rows(rows), -held])
     sizes = np.abs(terms).sum(axis=0)
-    sizes += ROUNDING / CERTIFIED * sizes.max() if len(held) else sizes == 0
+    sizes = sizes.max() if len(held) else sizes + (sizes == 0)
     return certified("conflict", (np.abs(terms.sum(axis=0)) / sizes).max())
 
 

@@ -26,6 +26,7 @@ from implicit_bias.theory.tolerances import ROUNDING, UncertifiedError
 _PROBES = 3
 _CLEARLY_OUTSIDE = 1e-6  # Of a span, as a share of the row's length.
 _SAMPLES_PER_WEIGHT = 20  # Noisy labels leave so many random samples hardly ever separable.
+_LEAST_STRIDE = 12  # A larger sample would save less than it wastes when it fails.
 
 
 class Split(NamedTuple):
@@ -115,7 +116,8 @@ def kind_with_intercept(objective: Objective, split: Split, *, whole: bool = Tru
 
 
 def _stride(problem: Problem) -> int:
-    return len(problem.X) // (_SAMPLES_PER_WEIGHT * dimension(problem))
+    stride = len(problem.X) // (_SAMPLES_PER_WEIGHT * dimension(problem))
+    return stride if stride >= _LEAST_STRIDE else 1
 
 
 def _full_overlap(problem: Problem) -> Split | None:
