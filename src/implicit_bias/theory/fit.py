@@ -18,7 +18,7 @@ _NEWTON_STEPS = 1000  # A margin far from its limit moves by about 1 a step, and
 _CONVERGED = 1e-9  # After a step that moves no margin by more, the next would be rounding.
 _COSTLY = 1e8  # Multiplications for a Hessian.
 _SHRINKING = 8  # Steps shrink by this factor if the Hessian is off by at most its inverse.
-_THINNING, _SAMPLES_PER_WEIGHT, _WARM_STEPS = 12, 50, 5  # Quickest on long data; any are correct.
+_THINNING, _SAMPLES_PER_WEIGHT, _WARM_STEPS = 12, 50, 8  # Quickest on long data; any are correct.
 _RIDGE = 1e-13  # Of the Hessian's diagonal: more than its rounding errors.
 
 
@@ -47,7 +47,11 @@ def fit_overlap(objective: Objective, separated: np.ndarray, independent: np.nda
     if len(u) > _THINNING * _SAMPLES_PER_WEIGHT * len(free) > 0:  # Start from the fit of a few.
         few = np.union1d(np.arange(0, len(u), _THINNING), independent // objective.rivals)
         steps = _newton_steps(objective.take(few), separated[few], free, u[few])
-        w = sum(step.w for step in islice(steps, _WARM_STEPS))
+        w = np.zeros(objective.rows.weight_shape)
+        for step in islice(steps, _WARM_STEPS):
+            w += step.w
+            if np.abs(step.change).max() < 1:  # The next would be below the sample's own error.
+                break
         start = objective.margins(w) * ~separated
         u = start * _step_length(objective, without_separated(u, separated), start)
 

@@ -12,7 +12,7 @@ from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.types import keywords_of
 from implicit_bias.theory.certificate import certified, margin_sizes
 from implicit_bias.theory.excess import log_own_share
-from implicit_bias.theory.fit import Fit, fit_overlap
+from implicit_bias.theory.fit import fit_overlap
 from implicit_bias.theory.folded import callers_samples, per_row, per_sample
 from implicit_bias.theory.overlap import OverlapSpan
 from implicit_bias.theory.predict import (
@@ -50,20 +50,12 @@ def separation(
 def separation_of(objective: Objective, descent: Descent) -> Separation:
     """The split, the finite part and the ray of Ji and Telgarsky (COLT 2019), and its offset."""
     check_covered(descent)
-    found = overlap_of_a_sample(objective.rows) or prediction_or_split(
-        objective, descent, whole=True
-    )
+    split = overlap_of_a_sample(objective.rows)
+    found = split or prediction_or_split(objective, descent, whole=True)
     if isinstance(found, Prediction):
         return _complete(objective, found)
-    intercept = kind_with_intercept(objective, found)
-    separated = found.separated.reshape(-1, objective.rivals)
     with blaming_a_column(objective, found.kind):
-        with ThreadPoolExecutor(1) as beside:
-            start = beside.submit(Start.of, objective, descent)
-            fit = fit_overlap(
-                objective.with_features(found.problem.X), separated, found.independent
-            )
-        return _incomplete(objective, start.result(), found, fit, intercept)
+        return _incomplete(objective, descent, found)
 
 
 def _complete(objective: Objective, prediction: Prediction) -> Separation:
@@ -87,13 +79,17 @@ def _complete(objective: Objective, prediction: Prediction) -> Separation:
     )
 
 
-def _incomplete(
-    objective: Objective, start: Start, split: Split, fit: Fit, intercept: str
-) -> Separation:
+def _incomplete(objective: Objective, descent: Descent, split: Split) -> Separation:
     separated = split.separated.reshape(-1, objective.rivals)
+    with ThreadPoolExecutor(1) as beside:  # Together these take about as long as the fit.
+        starting = beside.submit(Start.of, objective, descent)
+        conflict = beside.submit(split.samples_in_conflict, objective.rows)
+        intercept = beside.submit(kind_with_intercept, objective, split)
+        fit = fit_overlap(objective.with_features(split.problem.X), separated, split.independent)
+    descent, step, w0 = start = starting.result()
     span = OverlapSpan(objective.rows.rows(split.independent))
     w_finite = span.shortest(fit.margins.ravel()[split.independent])
-    w_finite, (descent, step, w0) = w_finite.reshape(objective.rows.weight_shape), start
+    w_finite = w_finite.reshape(w0.shape)
     u = objective.margins(w_finite)
     _certify_finite_part(objective, w_finite, np.abs(u - fit.margins) * ~separated)
 
@@ -111,11 +107,11 @@ def _incomplete(
     unmoved = w0 - (span.basis @ w0.ravel() @ span.basis).reshape(w0.shape)
     return Separation(
         kind=split.kind,
-        kind_with_intercept=intercept,
+        kind_with_intercept=intercept.result(),
         classes=objective.classes,
         separated=per_row(objective, split.separated),
         misclassified=per_sample(objective, ((fit.margins < CERTIFIED) & ~separated).any(axis=1)),
-        conflict=callers_samples(objective, split.samples_in_conflict(objective.rows)),
+        conflict=callers_samples(objective, conflict.result()),
         w_finite=w_finite,
         loss_limit=fit.loss,
         overlap_basis=span.basis,
