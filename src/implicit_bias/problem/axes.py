@@ -51,11 +51,11 @@ def exact_product(A: np.ndarray, B: np.ndarray, plus: np.ndarray | None = None) 
         row_scales = column_scales(block.T)[:, None]
         left, scales = _slices(block / row_scales, bits), row_scales * outer
         part, lost = total[first : first + _BLOCK], 0.0
-        for k in range(_SLICES):  # Knuth's two-sum keeps what each addition rounds away.
+        for k in range(_SLICES):  # The largest first, so that what cancels does so exactly.
             terms = sum(left[i] @ right[k - i] for i in range(k + 1)) * scales
             before, part = part, part + terms
-            added = part - before
-            lost += (before - (part - added)) + (terms - added)
+            if plus is not None:  # Knuth's two-sum keeps a small addend from being rounded away.
+                lost += (before - (part - (part - before))) + (terms - (part - before))
         total[first : first + _BLOCK] = part + lost
     return total
 

@@ -22,6 +22,11 @@ def narrowed(X: np.ndarray, kernel: np.ndarray | None) -> Frame:
     return (kernel is not None and _sample_frame(X, kernel)) or Frame(X)
 
 
+def turned(X: np.ndarray, axes: np.ndarray, shrink: np.ndarray) -> Frame:
+    """The samples X along their principal `axes`, with each column multiplied by `shrink`."""
+    return Frame(X * shrink, lambda w: (w * shrink) @ axes.T, precise=True)
+
+
 def _sample_frame(X: np.ndarray, kernel: np.ndarray) -> Frame | None:
     """From the Gram matrix, if each sample is either clearly independent or exactly dependent."""
     lengths = np.sqrt(kernel.diagonal())

@@ -10,7 +10,7 @@ from implicit_bias.problem.axes import column_scales, principal_axes
 from implicit_bias.problem.objective import Objective
 from implicit_bias.theory.active_set import NO_ROWS, Conflict
 from implicit_bias.theory.certificate import certify_optimum
-from implicit_bias.theory.frames import Frame, narrowed
+from implicit_bias.theory.frames import Frame, narrowed, turned
 from implicit_bias.theory.gram import GaveUp
 from implicit_bias.theory.iterative import IterativeSolver, suits
 from implicit_bias.theory.levels import Level, find_levels
@@ -143,8 +143,7 @@ def solve_ray_with_care(objective: Objective, overlap: Overlap, step: float) -> 
     enough = _FREE * sizes.min()
     while True:
         ceiling = 2 ** np.ceil(np.log2(4 * enough))
-        shrink = np.minimum(ceiling / sizes, 1)
-        frame = Frame(X * shrink, lambda w, lift=(axes * shrink).T: w @ lift, precise=True)
+        frame = turned(X, axes, np.minimum(ceiling / sizes, 1))
         ray = solve_ray(objective, overlap, lambda: step, frame)
         enough = _FREE / np.linalg.norm(ray.levels[0])
         if ceiling >= min(enough, sizes.max()):
