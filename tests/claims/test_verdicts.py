@@ -1,6 +1,7 @@
 """A right run never fails a claim, and only a run that could have failed passes it."""
 
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from implicit_bias.descent.divergence import UnreachableError
 from implicit_bias.measure.claims import descents
 from implicit_bias.measure.claims.verdicts import CLAIMS, check_claims, judge
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
 from tests.claims.cases import DATASETS, evidence, inputs, measured, verdicts, with_status
 
 ROWS = DATASETS["spanning"][0]
@@ -90,6 +93,7 @@ def test_a_rate_whose_constant_is_zero_does_not_apply():
     "settings",
     [
         {"optimizer": "sign"},
+        {"optimizer": "adagrad"},
         {"schedule": {"name": "power"}},
     ],
 )
@@ -137,6 +141,73 @@ def test_a_further_descent_that_fails_leaves_the_other_claims(monkeypatch):
     missing = OF_STEPS | {"flow-energy", "residual-vanishes"}
     assert with_status(claims, "passed") == passed - missing
     assert all(claims[id].applies and claims[id].reason.endswith("rounding") for id in missing)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"optimizer": "adam"}, {"batch_size": 2}, {"optimizer": "nesterov", "step_size": 0.01}],
+)
+def test_other_covered_optimizers_keep_the_limits(settings):
+    claims = checked(ROWS, **settings)
+    exempt = OF_STEPS | ({"flow-energy"} if "step_size" not in settings else set())
+    passed = with_status(verdicts(evidence("spanning")), "passed")
+    assert with_status(claims, "passed") == passed - exempt
+    assert exempt <= with_status(claims, "does not apply")
+
+
+@pytest.mark.parametrize("name", ["spanning", "two-levels", "softmax", "partial", "overlap"])
+def test_sample_weights_change_no_verdict(name):
+    X, y, _ = DATASETS[name]
+    claims = verdicts(measured(X, y, sample_weight=[3, 0.2, 1, 7, 2, 1][: len(X)]))
+    assert with_status(claims, "passed") == with_status(verdicts(evidence(name)), "passed")
+
+
+def test_the_worked_example_of_partial_separation():
+    claims = checked(DATASETS["partial"][0], step_size=0.1)
+    assert with_status(claims, "passed") == {"ray", "finite-part", "excess-loss"}
+    assert claims["excess-loss"].measured == pytest.approx(1 / 0.1, rel=1e-7)  # ŵ = (0, 1).
+    assert with_status(verdicts(evidence("overlap")), "passed") == {"finite-part"}
+
+
+def test_a_raw_column_beside_a_separated_category_is_decided():
+    rng = np.random.default_rng(0)
+    prices, rare = rng.normal(4e5, 1e3, 60), rng.random(60) < 0.1
+    claims = checked(np.column_stack([prices, rare, np.ones(60)]), y=rare | (rng.random(60) < 0.5))
+    assert with_status(claims, "passed") == {"ray", "finite-part", "excess-loss"}
+
+
+def test_batches_on_an_overlap_claim_nothing():
+    claims = checked(DATASETS["partial"][0], batch_size=2, log10_t=3)
+    assert not any(claim.applies for claim in claims.values())
+
+
+def test_a_model_gets_no_claim_about_linear_descent():
+    objective, descent = Objective.of(ROWS), Descent.of(model="diagonal")
+    outcomes = check_claims(objective, descent, None, "not needed", dataset="test")
+    assert not any(claim.applies for claim, _ in outcomes)
+
+
+def test_the_claims_hold_no_array_of_all_margins():
+    X = np.random.default_rng(0).uniform(1, 2, (40_000, 30))
+    given = inputs(X, log10_t=1e4)[:4]
+    tracemalloc.start()
+    outcomes = check_claims(*given, dataset="test")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * X.nbytes
+    assert outcomes[0][0].passed
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_claim_fails_on_raw_columns(seed):
+    """Offsets, scales, a dependent column, two to four classes, and in half of them an overlap."""
+    rng = np.random.default_rng(seed)
+    X = np.column_stack([rng.standard_normal((12, 2)), np.ones(12)])
+    y = (X @ rng.standard_normal((3, 2 + seed % 3))).argmax(axis=1)
+    y[0] = y[0] if seed % 2 else (y[0] + 1) % 2
+    X[:, :2] = X[:, :2] * 10.0 ** rng.integers(0, 5, 2) + rng.choice([0, 1e3, 1e6, 1.7e9], 2)
+    claims = verdicts(measured(np.column_stack([X, X[:, 0] + X[:, 1]]) if seed > 3 else X, y))
+    assert not with_status(claims, "FAILED")
 
 
 @given(

@@ -12,6 +12,7 @@ from implicit_bias.measure.claims.check import RESOLUTION
 from implicit_bias.measure.claims.evidence import Evidence
 from implicit_bias.measure.claims.iterates import Iterates
 from implicit_bias.measure.claims.split import Split
+from implicit_bias.measure.claims.trajectory import Trajectory
 from implicit_bias.measure.quantities import flat
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
@@ -25,7 +26,7 @@ _SMALL = 10**6  # Entries in the folded rows, up to which a flow is cheap.
 _STEP_WORK = 4e4  # Multiplications in a step, beyond which fewer steps are checked.
 _MARGIN_WORK = 200  # What the loss of one margin costs, in multiplications.
 _ENTRIES = 2 * 10**6  # Margins or weights over all times, beyond which times are left out.
-_FEWEST = 48  # Times or steps, however large the data.
+_FEWEST = 48  # Times or steps, however many the rows.
 
 
 def evidence_of(
@@ -37,29 +38,29 @@ def evidence_of(
     steps: int = STEPS,
 ) -> Evidence | Split:
     descent = descent.but(step_size=run.settings["step_size"])
-    rows = len(objective.X) * objective.rivals
-    s, w = saved_iterates(run, _ENTRIES // max(rows, theory.w_hat.size))
+    rows, entries = len(objective.X) * objective.rivals, theory.w_hat.size
+    held = max(
+        _ENTRIES // entries, _FEWEST // 4
+    )  # Iterates are held whole, margins only in blocks.
+    s, w = saved_iterates(run, min(max(_ENTRIES // rows, _FEWEST), held))
+    saved = Trajectory(objective, descent, s, w, run.error)
+    small = rows * entries <= _SMALL
+    if small and descent.log10_t is None and theory.w_hat.any():
+        saved = _continued(saved, theory.log10_horizon)
+    fields = objective, descent, saved.s, saved.w, saved.error
     prediction = theory.prediction if isinstance(theory, Separation) else theory
     if prediction is None:
-        return Split(objective, descent, s, w, run.error, theory)  # type: ignore[arg-type]
-    e = Evidence(objective, descent, s, w, run.error, prediction, validation)
-    if descent.optimizer == "gd" and not descent.batch_size:
-        work = len(objective.X) * prediction.w_hat.size + _MARGIN_WORK * rows
-        affordable = min(steps * _STEP_WORK / work, _ENTRIES / prediction.w_hat.size)
-        count = min(steps, max(affordable, _FEWEST), np.exp(min(s[-1], 20)))
-        e = replace(e, steps=first_steps(e, round(count)))
-    if e.rounding > RESOLUTION:
-        e = replace(e, flow="rounding hides the margins of ŵ; standardize the columns")
-    elif rows * prediction.w_hat.size > _SMALL:
-        e = replace(e, flow="a gradient flow on data of this size is past the budget of work")
-    elif objective.loss.TAIL:
-        if not prediction.degenerate:
-            e = replace(e, flow=flow_from_elsewhere(e))
-        if descent.log10_t is None and prediction.log10_horizon <= run.log10_t.max() < FAR / 2:
-            e = _continued(e)
+        return Split(*fields, theory)  # type: ignore[arg-type]
+
+    e = Evidence(*fields, prediction, validation)
     if descent.batch_size and run.handover:  # The noise that is left out does not grow with w.
-        then = np.interp(np.log(run.handover), e.s, e.size)
-        e = replace(e, error=e.error * then / e.size[-1])
+        e = replace(e, error=e.error * np.interp(np.log(run.handover), e.s, e.size) / e.size[-1])
+    if descent.optimizer == "gd" and not descent.batch_size:
+        affordable = steps * _STEP_WORK / (len(objective.X) * entries + _MARGIN_WORK * rows)
+        count = min(steps, max(affordable, _FEWEST), held, np.exp(min(s[-1], 20)))
+        e = replace(e, steps=first_steps(e, round(count)))
+    if small and objective.loss.TAIL and not prediction.degenerate:
+        e = replace(e, flow=flow_from_elsewhere(e))
     return e
 
 
@@ -70,7 +71,7 @@ def saved_iterates(run: Run, most: int) -> tuple[np.ndarray, np.ndarray]:
         s = np.where(s < 35, np.log(np.rint(np.exp(np.minimum(s, 35)))), s)
     order = np.unique(s, return_index=True)[1]
     order = order[s[order] > 0] if s.max() > 0 else order  # No ratio to log t exists at t = 1.
-    kept = order[:: -1 - len(order) // (max(most, _FEWEST) + 1)][::-1]
+    kept = order[:: -1 - len(order) // (most + 1)][::-1]
     return s[kept], flat(run.w)[kept]
 
 
@@ -88,6 +89,8 @@ def flow_from_elsewhere(e: Iterates) -> Iterates | str:
     It is saved in fours, at s − STRIDE, s, s + STRIDE and s + h, where ‖r‖ should fall by a factor
     e² within h. Where r has no limit of its own, only the early part is of use.
     """
+    if e.rounding > RESOLUTION:
+        return "rounding hides the margins of ŵ; standardize the columns"
     settled = e.prediction.log10_horizon if e.prediction.spans_data else 30
     end = max(min(e.s[-1], settled * np.log(10)), 1)
     h = min(2 / e.prediction.kappa, end / 2)
@@ -104,14 +107,17 @@ def flow_from_elsewhere(e: Iterates) -> Iterates | str:
     return _followed(e, e.objective.with_loss("exponential"), flow, s)
 
 
-def _continued(e: Evidence) -> Evidence:
-    """With later iterates of the same descent, up to FAR, if rounding allows."""
-    s = times_up_to(FAR) * np.log(10)
-    later = _followed(e, e.objective, e.descent, s[s > e.s[-1] + 1])
-    if isinstance(later, str):
-        return e
-    s, w = np.append(e.s, later.s), np.vstack([e.w, later.w])
-    return replace(e, s=s, w=w, error=max(e.error, later.error))
+def _continued(run: Trajectory, settled: float) -> Trajectory:
+    """If the run has reached the log10_t where it is `settled`, add later iterates up to FAR."""
+    s, end = times_up_to(FAR) * np.log(10), run.s[-1] + 1
+    if not settled * np.log(10) <= end < s[-1]:
+        return run
+    try:
+        later = run_descent(run.objective, run.descent, s[s > end] / np.log(10))
+    except UnreachableError:
+        return run
+    s, w = np.append(run.s, s[s > end]), np.vstack([run.w, flat(later.w)])
+    return replace(run, s=s, w=w, error=max(run.error, later.error))
 
 
 def _followed(e: Iterates, objective: Objective, descent: Descent, s: np.ndarray) -> Iterates | str:

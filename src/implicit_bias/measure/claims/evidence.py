@@ -19,7 +19,7 @@ class Evidence(Iterates):
 
     validation: Objective | None = None
     steps: Iterates | str = "no single steps were taken"  # w(0), w(1), w(2), …
-    flow: Iterates | str = "no gradient flow was followed"  # See `descents.flow_from_elsewhere`.
+    flow: Iterates | str = "a gradient flow on data of this size is past the budget of work"
 
     degenerate = property(lambda self: self.prediction.on_margin.sum() > self.support.sum())
 

@@ -36,7 +36,7 @@ def check_random_datasets(count: int, seed: int) -> tuple[Claim, list[Check]]:
 def genericity_at_random(datasets: Iterable[np.ndarray]) -> list[Check]:
     """The checks run over the datasets in place of time."""
     objectives = [Objective.of(X) for X in datasets]
-    return _generic([(each, prediction_of(each, Descent())) for each in objectives])
+    return _generic([(each, prediction_of(each, Descent.of())) for each in objectives])
 
 
 def random_datasets(count: int, seed: int) -> Iterator[np.ndarray]:
@@ -57,7 +57,7 @@ def _generic(cases: list[tuple[Objective, Prediction]]) -> list[Check]:
     ]
 
 
-def _measured(objective: Objective, prediction: Prediction) -> tuple[float, ...]:
+def _measured(objective: Objective, prediction: Prediction) -> tuple:
     support = np.flatnonzero(objective.per_margin(prediction.on_margin))
     rows, alpha = objective.rows.rows(support), objective.per_margin(prediction.alpha).flat[support]
     left, sizes, _ = np.linalg.svd(rows, full_matrices=False)

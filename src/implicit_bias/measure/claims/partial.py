@@ -10,7 +10,7 @@ from implicit_bias.theory.excess import log_excess_parts
 
 
 def ray(e: Split) -> list[Check]:
-    """Ji and Telgarsky (2019): across the overlap's span, w / log t → the separated rows' SVM.
+    """Ji and Telgarsky, 2019: across the overlap's span, w / log t → the separated rows' SVM.
 
     Within the support's span, w − ŵ log t → w̃ as in Theorem 4.
     """
@@ -24,7 +24,7 @@ def ray(e: Split) -> list[Check]:
 
 
 def finite_part(e: Split) -> list[Check]:
-    """Ji and Telgarsky (2019): within the overlap's span, w → the overlap's own best fit."""
+    """Ji and Telgarsky, 2019: within the overlap's span, w → the overlap's own best fit."""
     if not e.gap.any():
         raise DoesNotApply("the run starts at the finite part, and nothing moves it from there")
     # A w_finite near zero is no unit, so then we take the length that moves a margin by 1.

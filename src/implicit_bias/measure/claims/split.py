@@ -9,6 +9,7 @@ from implicit_bias.measure.claims.check import DoesNotApply, Terms
 from implicit_bias.measure.claims.evidence import Evidence
 from implicit_bias.measure.claims.trajectory import ROUNDING, Trajectory
 from implicit_bias.measure.quantities import norm
+from implicit_bias.theory.folded import row_blocks
 from implicit_bias.theory.residual import gronwall_bound, support_modes
 from implicit_bias.theory.separated import Separation
 from implicit_bias.theory.tolerances import CERTIFIED
@@ -25,6 +26,11 @@ class Split(Trajectory):
     w_finite = property(lambda self: self.separation.w_finite.ravel())
 
     @cached_property
+    def precision(self) -> float:
+        """The run's error, and the angle by which rounding the data may turn the overlap's span."""
+        return self.error + ROUNDING * self.row_lengths.max() / np.sqrt(self.separation.curvature)
+
+    @cached_property
     def gap(self) -> np.ndarray:
         """δ: w − w_finite within the overlap's span."""
         basis = self.separation.overlap_basis
@@ -35,7 +41,7 @@ class Split(Trajectory):
         if self.separation.ray is None:
             raise DoesNotApply("no row is separated")
         w = self.w - self.w_finite - self.gap
-        run = self.objective, self.descent, self.s, w, self.error
+        run = self.objective, self.descent, self.s, w, self.precision
         # δ moves each margin, and with softmax the rivals that share a sample's probability.
         coupling, length = (
             2 * self.largest_margin(self.gap, slice(None)),
@@ -54,7 +60,7 @@ class Split(Trajectory):
         objective, descent, curvature = self.objective, self.descent, self.separation.curvature
         smoothness = objective.loss.smoothness(objective, objective.start(descent.w0))
         stable = {"flow": np.inf, "nesterov": 4 / 3}.get(descent.optimizer, 2)  # For any γ.
-        if (room := stable - descent.step_size * smoothness) <= 0:
+        if (room := stable - self.step * (1 - descent.gamma) * smoothness) <= 0:
             raise DoesNotApply(f"the step size is not below {stable / smoothness:.3g}, a safe one")
         z = self.largest_margin(self.gap, ~self.separated)
         rates = min(self.step * curvature, (1 - descent.gamma) / 2, room) / (1 + 2 * z) / 2
@@ -73,7 +79,7 @@ class Split(Trajectory):
         return {
             "transient": gronwall_bound(2 * norm(self.gap).max(), t, rates, 0 * force),
             "separated rows": gronwall_bound(0, t, rates, force),
-            "numerical error": (2 * self.error + ROUNDING + lost) * size,
+            "numerical error": (2 * self.precision + lost) * size,
             # Its margins are certified, and no sample's curvature exceeds its loss.
             "the fit's error": CERTIFIED * np.sqrt(self.separation.loss_limit / curvature),
         }
@@ -84,6 +90,15 @@ class Ray(Evidence):
     """The part of w across the overlap's span. It sees the separated rows as separable data."""
 
     split: Split
+
+    @cached_property
+    def row_lengths(self) -> np.ndarray:
+        """Across the overlap's span, which often holds the raw columns."""
+        basis, separated = self.split.separation.overlap_basis, self.split.separated
+        blocks = row_blocks(self.objective.rows, np.flatnonzero(separated))
+        lengths = np.zeros(len(separated))
+        lengths[separated] = np.concatenate([norm(x - x @ basis.T @ basis) for x in blocks])
+        return lengths
 
     @cached_property
     def modes(self) -> tuple[np.ndarray, np.ndarray]:

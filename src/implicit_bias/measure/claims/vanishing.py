@@ -30,7 +30,8 @@ def iterated_logs(e: Evidence) -> list[Check]:
     The coefficient of level m is w − w̃ₘ along ŵₘ, over that level's iterated logarithm.
     """
     e.assume_degenerate()
-    level, checks = e, []
+    checks: list[Check] = []
+    level = e
     directions = chain(e.prediction.levels[1:], repeat(0 * e.w_hat))
     while level.degenerate:
         level, name = level.next_level, f"the coefficient of level {len(checks) + 2}"
