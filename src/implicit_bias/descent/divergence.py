@@ -22,6 +22,11 @@ class DivergedError(ValueError):
         return f"the descent diverged with {step}; take a smaller step, or start nearer to zero"
 
 
+class ModelDivergedError(DivergedError):
+    def __str__(self) -> str:
+        return f"{super().__str__()}; or else the model returns NaN for the parameters it reached"
+
+
 class UnreachableError(ValueError):
     """The run is too long to step, and the log-time engine cannot follow it to its end.
 

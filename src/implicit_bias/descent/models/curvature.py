@@ -26,7 +26,9 @@ def stiff_rows(G: np.ndarray, h: float) -> np.ndarray:
 def at_one_node(G: np.ndarray, B: np.ndarray | None, h: float, cost: float) -> Spectral:
     """Without B, the smaller matrix GGᵀ has the same eigenvalues."""
     if B is not None:
-        return Spectral.of(G.T @ G + B, cost=cost)
+        values, vectors = np.linalg.eigh(G.T @ G + B)
+        rounding = len(values) * np.finfo(float).eps * values[-1]  # It would pass for instability.
+        return Spectral(np.where(np.abs(values) > rounding, values, 0.0), vectors, cost)
     values, vectors = np.linalg.eigh(G @ G.T)
     kept = h * values > _IGNORED
     return Spectral(values[kept], G.T @ (vectors[:, kept] / np.sqrt(values[kept])), cost)

@@ -12,6 +12,7 @@ from implicit_bias.descent.log_time.follow import Followed, follow
 from implicit_bias.descent.log_time.record import Stepper
 from implicit_bias.descent.models.field import ModelField
 from implicit_bias.descent.models.rows import rows_of
+from implicit_bias.descent.models.start import largest_gain
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 
@@ -58,6 +59,17 @@ def follow_model(
     if not followed.obstacle:
         return followed
     return followed._replace(
-        obstacle=f"{followed.obstacle}. A model gets there at a kink, as the plain ReLU has, "
-        "where it returns NaN, or when it fits only a part of the data"
+        obstacle=f"{followed.obstacle}. With a model, the cause may also be a kink such as the "
+        "plain ReLU's, a NaN, or data that it can fit only in part"
     )
+
+
+def has_sharpened(objective: Objective, stepper: Stepper, step_size: float) -> bool:
+    """Whether η‖∇²L‖ has grown past 1 at the last exact step, on its way to the 2 of a swing."""
+    (w,) = stepper.advance(np.array([stepper.t]))
+    gradient, nudge = objective.gradient(w), 1e-8 * np.linalg.norm(w)
+
+    def product(v: np.ndarray) -> np.ndarray:
+        return (objective.gradient(w + nudge * v) - gradient) / nudge
+
+    return step_size * largest_gain(product, len(w)) > 1

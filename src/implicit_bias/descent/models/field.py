@@ -17,12 +17,14 @@ _FEW_ROWS, _MOST_ROWS = 40, 500
 _LITTLE_TURN = 3.0  # Up to this hG²δ², one G serves all the nodes, and some later intervals.
 _COST = 20  # Of that one G, in Newton iterations.
 _HELD = 1e6  # A row's a‖∇u‖² from which the others can no longer move its margin.
+_CANCELS = 1e-13  # A sum this small beside its terms is rounding.
 
 
 class ModelField(Field):
     """Use it under `jax_settings`. The engine's nodes are its last axis, and the rows' first."""
 
     margin_tolerance = 1e-6  # A model has no log log t to resolve.
+    least_progress = 0.02  # Slower than that, it is sliding on a kink or lost in rounding.
 
     def __init__(self, objective: Objective, w0: np.ndarray) -> None:
         super().__init__(objective)
@@ -50,20 +52,26 @@ class ModelField(Field):
         root = curvature_root(self.objective.loss, U, A).reshape(rivals, rivals, samples, nodes).T
         J = self._run(ModelRows.gradients, W)
         G = stiff_rows((root * J if rivals == 1 else root @ J).reshape(nodes, -1, len(w)), h)
-        B = -self._run(ModelRows.bent, w, a, np.eye(len(w))) if len(w) <= _MOST_DENSE else None
+        # A guess beside a steep valley's floor has a force that the run has not, and so has its B.
+        on_floor = h * np.linalg.norm(np.tensordot(a, J[MIDDLE])) < 10 * np.linalg.norm(trial.Z)
+        B = None
+        if len(w) <= _MOST_DENSE and on_floor:
+            B = -self._run(ModelRows.bent, w, a, np.eye(len(w)))
         self._sizes, middle = np.abs(J[-1]), at_one_node(G[MIDDLE], B, h, _COST)
-        if B is None:  # For the growth of errors, B is tried along θ, in which the run grows.
-            middle.lowest = min(-w @ self._run(ModelRows.bent, w, a, w) / (w @ w), 0.0)
+        if B is None:  # Errors are then taken to grow as θ does.
+            before, after = self.size(trial.log_time[-1], np.array([trial.w, W[-1]]))
+            middle.lowest = -np.clip(np.log(after / before), 0, 1) / h
         turn = h * np.vdot(a, np.square(J[-1] - J[MIDDLE]).sum(axis=-1))
         if G.shape[1] > (_FEW_ROWS if turn < _LITTLE_TURN else _MOST_ROWS):
             return middle
         return AtEachNode(G, B, h, middle)
 
     def freeze(self, trial: Trial, curvature: Curvature, tolerance: np.ndarray) -> bool:
-        """A model that cannot fit the data stops at a minimum, where every sample holds θ still."""
-        if np.linalg.norm(trial.Z[:, -1]) <= tolerance[0]:
-            stiffness = trial.A[..., -1].T * np.square(self._sizes).sum(axis=-1)
-            self.at_rest = bool(((stiffness > _HELD) | ~self._sizes.any(axis=-1)).all())
+        """A model that cannot fit the data rests where g cancels and every sample holds θ still."""
+        stiffness = trial.A[..., -1].T * np.square(self._sizes).sum(axis=-1)
+        if ((stiffness > _HELD) | ~self._sizes.any(axis=-1)).all():
+            terms = self.combine_terms(trial.end, trial.A[..., -1:])
+            self.at_rest = bool((np.abs(self.gradient(trial)[:, -1:]) <= _CANCELS * terms).all())
         return self.at_rest
 
     def _run(self, method: object, *arrays: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -49,10 +50,17 @@ def _safe_step(objective: Objective, w: np.ndarray, rule: Callable[..., float]) 
     So 1/η = 1/η₀ + B is safe for GD. Another optimizer's `rule` shrinks by the same factor.
     """
     tangent, zero = _tangent(objective, w), np.zeros_like(w)
-    slopes, v = objective.slope(objective.margins(w)), np.random.default_rng(0).normal(size=len(w))
+    bent = partial(rows_of(objective).bent, w, objective.slope(objective.margins(w)))
+    shrinking = 1 + tangent.loss.safe_step(tangent, zero) * largest_gain(bent, len(w))
+    return rule(tangent, zero) / shrinking
+
+
+def largest_gain(product: Callable[[np.ndarray], np.ndarray], size: int) -> float:
+    """The norm of a symmetric matrix, by the power method."""
+    v = np.random.default_rng(0).normal(size=size)
     for _ in range(_POWER_STEPS):
-        v = rows_of(objective).bent(w, slopes, v / (np.linalg.norm(v) or 1))
-    return rule(tangent, zero) / (1 + tangent.loss.safe_step(tangent, zero) * np.linalg.norm(v))
+        v = product(v / (np.linalg.norm(v) or 1))
+    return float(np.linalg.norm(v))
 
 
 def _tangent(objective: Objective, w: np.ndarray) -> Objective:
