@@ -1,13 +1,13 @@
 """One descent for each of several step sizes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from implicit_bias.descent.cost import refuse_endless
-from implicit_bias.descent.divergence import DivergedError, UnreachableError
+from implicit_bias.descent.divergence import DivergedError, ModelDivergedError, UnreachableError
 from implicit_bias.descent.log_time.follow import follow
 from implicit_bias.descent.log_time.linear import LinearField
 from implicit_bias.descent.mean_path import follow_mean
@@ -46,11 +46,11 @@ def descend_each(
 
 
 def run_each(
-    objective: Objective, descent: Descent, log10_t: ArrayLike, step_sizes: Iterable[float | None]
+    objective: Objective, descent: Descent, log10_t: ArrayLike, step_sizes: Sequence[float | None]
 ) -> list[Outcome]:
     log10_t, model = checked_times(log10_t), None
     if descent.model is not None:  # Imported here, since the linear model may need no JAX.
-        from implicit_bias.descent.models.far import follow_model, within_limits
+        from implicit_bias.descent.models.far import follow_model, has_sharpened, within_limits
         from implicit_bias.descent.models.start import with_model
 
         objective, descent = with_model(objective, descent)
@@ -87,7 +87,7 @@ def run_each(
             unravel=model and model.theta,
         )
 
-    def alone(step: Any) -> Outcome:
+    def alone(step: Any, chosen: bool) -> Outcome:
         stepper = Stepper(objective, descent, step, w0) if optimizer.transformation else None
         try:
             if stepper and not far:
@@ -104,14 +104,17 @@ def run_each(
                     else follow(LinearField(objective), *path)
                 )
         except DivergedError as diverged:
-            return diverged
+            return ModelDivergedError(step) if model else diverged
         w, handover, error, obstacle = followed
+        # A network can outgrow its default step, and in log time a smaller one costs nothing.
+        if obstacle and model and stepper and chosen and has_sharpened(objective, stepper, step):
+            return alone(step / 1000, chosen)
         if obstacle:
             return UnreachableError(obstacle, run(step, w, handover, error) if len(w) else None)
         return run(step, w, handover, error)
 
     if far or not is_built_in(descent) or len(steps) < 2:
-        return [alone(step) for step in steps]
+        return [alone(step, given is None) for step, given in zip(steps, step_sizes, strict=True)]
     stepper = Stepper(objective, descent, np.array(steps), w0)
     w = stepper.advance(times)
     return [
