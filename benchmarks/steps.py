@@ -1,4 +1,4 @@
-"""Exact steps against a plain NumPy loop, and a process's first descent: python -m benchmarks.steps"""
+"""Exact steps against a NumPy loop, and a first descent: python -m benchmarks.steps"""
 
 import os
 import subprocess

@@ -31,6 +31,7 @@ def true_error(run, data, settings):
         ((X,), {"optimizer": "adam", "step_size": 1e-5, "options": {"eps": 1e-4, "b1": 0.5}}),
         ((X,), {"optimizer": "adagrad", "step_size": 1e-3}),  # Its sums of squares still grow.
         (three_classes(6, 3), {"optimizer": "adagrad", "sample_weight": [1, 2, 3, 1, 1, 0.5]}),
+        (([[1.7e9, 30], [-1.7e9, 400], [1.7e9, 80]],), {"optimizer": "adagrad"}),  # Unix times.
         ((X,), {"optimizer": "nesterov"}),
     ],
 )

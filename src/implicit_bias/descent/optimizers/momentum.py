@@ -9,12 +9,18 @@ from implicit_bias.problem.rows import Array
 
 
 def optimizer(momentum: float) -> Optimizer:
-    def rule(step: Array) -> Rule:
-        def update(gradient: Array, m: Array, w: Array) -> tuple[Array, Array]:
-            m = gradient + momentum * m
-            return -step * m, m
+    return Optimizer(
+        partial(rule, momentum=momentum),
+        stays_in_span=True,
+        elementwise=True,
+        linear=True,
+        equation=partial(heavy_ball, momentum=momentum),
+    )
 
-        return Rule(lambda w: 0 * w, update)
 
-    equation = partial(heavy_ball, momentum=momentum)
-    return Optimizer(rule, stays_in_span=True, elementwise=True, linear=True, equation=equation)
+def rule(step: Array, momentum: float, nesterov: bool = False) -> Rule:
+    def update(gradient: Array, m: Array, w: Array) -> tuple[Array, Array]:
+        m = gradient + momentum * m
+        return -step * (gradient + momentum * m if nesterov else m), m
+
+    return Rule(lambda w: 0 * w, update)
