@@ -21,7 +21,7 @@ from implicit_bias.datasets.files.labels import labels_of
 from implicit_bias.datasets.files.libsvm import is_libsvm, read_libsvm, widened
 from implicit_bias.datasets.files.roles import training_rows, validation_rows
 from implicit_bias.datasets.files.table import Table
-from implicit_bias.datasets.files.text import as_utf8, content_of
+from implicit_bias.datasets.files.text import UNKNOWN_FORMAT, as_utf8, content_of
 from implicit_bias.spec.datasets import Reading
 
 _ARFF = re.compile(rb"(\s|%.*\n)*+@relation\b", re.IGNORECASE)
@@ -85,6 +85,8 @@ def _parsed(
         with _naming("its first sheet"):
             table = read_delimited(typed.first_sheet(content), reading, expected, separator=",")
         return "table", table._replace(numbering="rows of the sheet, from 1")
+    if content.startswith((b"\x80", b"\xd0\xcf\x11\xe0")):  # A pickle, or Excel's old .xls.
+        raise ValueError(UNKNOWN_FORMAT)
     if _ARFF.match(content := as_utf8(content)):
         return "table", typed.read_arff(content)
     if is_libsvm(content):

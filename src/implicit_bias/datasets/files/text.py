@@ -6,8 +6,11 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 from xopen import xopen
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # In the order of preference.
-_BINARY = (b"\x80", b"\xd0\xcf\x11\xe0")  # A pickle, and Excel's old .xls.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+UNKNOWN_FORMAT = (
+    "it is not CSV or LIBSVM text in UTF-8, nor an .xlsx, Parquet, ARFF or NumPy file; "
+    "save the data as one of those"
+)
 
 
 def content_of(path: Path) -> bytes:
@@ -16,18 +19,12 @@ def content_of(path: Path) -> bytes:
 
 
 def as_utf8(content: bytes) -> bytes:
-    if not content.isascii():  # Else two copies are spared, and a third of the time.
-        content = _recoded(content)
-    text = content.replace(b"\0", b"")  # Fixed-width exports pad with it.
+    """Rows of numbers are no prose, so no chunk of them is judged by how well it reads."""
+    found = from_bytes(
+        content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise ValueError(UNKNOWN_FORMAT)
+    text = found.output() if found.bom or found.encoding != "utf_8" else content  # Spares a copy.
+    text = text.replace(b"\0", b"")  # Fixed-width exports pad with it.
     return text if b"\n" in text else text.replace(b"\r", b"\n")
-
-
-def _recoded(content: bytes) -> bytes:
-    # Rows of numbers are no prose, so no reading is refused for looking messy.
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
-    if not readings or content.startswith(_BINARY):
-        raise ValueError(
-            "it is not CSV or LIBSVM text in UTF-8, nor an .xlsx, Parquet, ARFF or NumPy file; "
-            "save the data as one of those"
-        )
-    return min(readings, key=lambda each: _ENCODINGS.index(each.encoding)).output()
