@@ -1,23 +1,24 @@
-"""A table from CSV, TSV and their kin: its width, its header and its cells."""
+"""A table from CSV, TSV and their kin, by pyarrow. Each row that is not blank is read or named."""
 
+import csv
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain, compress, count, islice
-from statistics import mode
+from io import BytesIO, TextIOWrapper
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from implicit_bias.datasets.dataset import LINES
-from implicit_bias.datasets.files.cells import folded, is_number, is_word
-from implicit_bias.datasets.files.columns import Names
-from implicit_bias.datasets.files.grid import Grid, filled_width
-from implicit_bias.datasets.files.header import is_header
-from implicit_bias.datasets.files.parse import columns_of
+from implicit_bias.datasets.files.grid import Grid, Rows, filled_width
+from implicit_bias.datasets.files.header import names_and_rows
 from implicit_bias.datasets.files.table import Table
 from implicit_bias.spec.datasets import Reading
 
 _PLAIN = re.compile(r"[-+.\d]*\d([eE][-+]?\d+)?")
-
-Rows = list[tuple[int, list[str]]]  # Each with its line.
+_UNTIDY = r'[\r\n]|^\s+"'  # A cell over several lines, or with a space before its quote.
 
 
 def read_delimited(
@@ -25,81 +26,73 @@ def read_delimited(
 ) -> Table:
     """A validation table has the training table's names `expected`, in any order."""
     grid = Grid(text, separator)
-    head = _below_title(grid, list(islice(grid.rows(), 20)), reading)
-    first = _first_row(head)
-    commented = len(grid.comment) == len(first)
-    named = commented and all(map(is_word, grid.comment))
-    given = Names(grid.comment if named else [""] * len(first))
-    header = _is_header(grid, head, reading, given, first)
-    if expected is not None:
-        has_the_names = any(expected) and {*map(folded, expected)} <= first.by_name.keys()
-        header = bool(header) or has_the_names
-    elif reading.header is not None and not (commented and header is False):
-        header = reading.header  # Unless the comment is that header.
-    if header is None:
-        shown = ", ".join(first if len(first) < 7 else [*first[:3], "…", *first[-2:]])
-        raise ValueError(
-            f"line {head[0][0]} ({shown}) may be a header or a row of data; "
-            "say which with --header or --no-header"
-        )
-    if not (body := head[header:]):
+    names, head = names_and_rows(grid, reading, expected)
+    if not head:
         raise ValueError("it has a header but no rows")
     # In a validation table, numbers may be the values of a column of text.
-    numeric = _plain_numbers(body, grid.separator, reading.decimal) if expected is None else set()
-    columns, lines = columns_of(grid, body[0][0], len(first), numeric)
-    return Table(first if header else given, columns, lines, LINES, grid.separator)
+    numeric = _plain_numbers(head, grid.separator, reading.decimal) if expected is None else set()
+    cells, lines = _cells(grid, head[0][0], len(names), numeric)
+    return Table(names, cells.columns, lines, LINES, grid.separator)
 
 
-def _first_row(head: Rows) -> Names:
-    """Its cells, as wide as the table."""
-    (line, first), rows = head[0], [cells for _, cells in head]
-    width = min(mode(map(len, rows[1:] or rows)), max(map(filled_width, rows)))
-    if max(width, len(first)) < 2:
-        raise ValueError(
-            "it has a single column, and needs features and a label, "
-            "separated by commas, semicolons, tabs, bars or spaces"
-        )
-    if len(first) == width - 1 > 1 and all(map(is_word, first)):
-        first = ["", *first]  # R leaves its row names out of the header.
-    if filled_width(first) < width and is_word(first[0]) and not any(map(is_number, first[2:])):
-        raise ValueError(
-            f"line {line} looks like a title row without a header below it, or a header that "
-            "lacks a name; delete it or complete it"
-        )
-    width = max(width, filled_width(first))
-    return Names(cell.strip() for cell in [*first, *[""] * width][:width])
-
-
-def _plain_numbers(body: Rows, separator: str, decimal: str | None) -> set[int]:
+def _plain_numbers(head: Rows, separator: str, decimal: str | None) -> set[int]:
     """The columns that pyarrow may parse at once: none, if 1.234 may mean 1234."""
-    commas = separator == ";" or any(re.search(r",\d", "\t".join(cells)) for _, cells in body)
+    commas = separator == ";" or any(re.search(r",\d", "\t".join(cells)) for _, cells in head)
     if decimal == "," or (commas and not decimal):
         return set()
-    return {j for j, cell in enumerate(body[0][1]) if _PLAIN.fullmatch(cell)}
+    return {j for j, cell in enumerate(head[0][1]) if _PLAIN.fullmatch(cell)}
 
 
-def _below_title(grid: Grid, head: Rows, reading: Reading) -> Rows:
-    """Rows that are not as wide as the table are a title, if a header follows them."""
-    width = mode(filled_width(cells) for _, cells in reversed(head[len(head) // 2 :]))
-    full = (filled_width(cells) == width and sum(map(bool, cells)) > 1 for _, cells in head)
-    if reading.header is False or not (title := next(compress(count(), full), 0)):
-        return head
-    names = Names(cell.strip() for cell in head[title][1][:width])
-    below = list(islice(grid.rows(head[title][0]), len(head)))
-    return below if _is_header(grid, below, reading, names, names) else head
+def _cells(grid: Grid, start: int, width: int, numeric: set[int]) -> tuple[pa.Table, np.ndarray]:
+    """The cells from that line on, and each row's line. Untidy text is written anew first."""
+    with suppress(pa.ArrowInvalid):
+        table = _parsed(grid.text, grid.separator, start, width, numeric)
+        texts = (column for column in table.itercolumns() if column.type == pa.string())
+        untidy = (pc.any(pc.match_substring_regex(column, _UNTIDY)).as_py() for column in texts)
+        if b'"' not in grid.text or not any(untidy):
+            filled = _filled_rows(table)
+            return table if filled.all() else table.filter(filled), start + np.flatnonzero(filled)
+    lines, tidy = [], BytesIO()
+    writer = csv.writer(TextIOWrapper(tidy, "utf-8", newline="", write_through=True))
+    for line, cells in grid.rows(start):
+        if len(cells) < width or filled_width(cells) > width:
+            raise ValueError(
+                f"line {line} has {filled_width(cells)} cells where the table has {width} "
+                "columns: look for a title or a note, a missing cell, or a separator in a value"
+            )
+        lines.append(line)
+        writer.writerow(cells[:width])
+    return _parsed(tidy.getvalue(), ",", 1, width, numeric), np.array(lines)
 
 
-def _is_header(grid: Grid, head: Rows, reading: Reading, given: Names, first: Names) -> bool | None:
-    """Options that fit the first row's names, and not those `given` otherwise, settle a doubt."""
-    label, otherwise = _label(first, reading), _label(given, reading)
-    column = next(j for j in (otherwise, label, len(first) - 1) if j is not None)
-    rest = chain(head[1:], islice(grid.rows(head[0][0]), len(head), None))
-    header = is_header(list(first), (cells for _, cells in rest), column)
-    return True if header is None and otherwise is None and label is not None else header
+def _parsed(text: bytes, separator: str, start: int, width: int, numeric: set[int]) -> pa.Table:
+    """The `numeric` columns come as numbers if all of them can, and the others as text."""
+    types = {str(j): pa.float64() if j in numeric else pa.string() for j in range(width)}
+    read = pa.csv.ReadOptions(
+        use_threads=pa.cpu_count() > 1,
+        column_names=list(types),
+        skip_rows=start - 1,
+        block_size=min(2**20 + 8000 * width, 2**30),  # Room for some hundred rows, however wide.
+    )
+    parse = pa.csv.ParseOptions(
+        delimiter=separator, newlines_in_values=b'"' in text, ignore_empty_lines=False
+    )
+    convert = pa.csv.ConvertOptions(column_types=types, null_values=["", "NA"], check_utf8=False)
+    try:
+        return pa.csv.read_csv(pa.BufferReader(text), read, parse, convert)
+    except pa.ArrowInvalid:
+        if not numeric:
+            raise
+    return _parsed(text, separator, start, width, set())
 
 
-def _label(names: Names, reading: Reading) -> int | None:
-    """None if the options ask for other names."""
-    with suppress(ValueError):
-        return names.roles(reading).label
-    return None
+def _filled_rows(table: pa.Table) -> np.ndarray:
+    filled = np.zeros(len(table), dtype=bool)
+    for column in table.itercolumns():
+        is_text = column.type == pa.string()
+        filled |= np.array(
+            pc.not_equal(pc.utf8_trim_whitespace(column), "") if is_text else column.is_valid()
+        )
+        if filled.all():
+            break
+    return filled

@@ -1,13 +1,12 @@
 """From a table's columns to features: numbers as they are, and text as one indicator per value."""
 
-
 import numpy as np
 
 from implicit_bias.datasets.dataset import Dataset, check_size
 from implicit_bias.datasets.files.cells import is_word
 from implicit_bias.datasets.files.kinds import Text, checked_numbers, text_column
 from implicit_bias.datasets.files.problems import Problems
-from implicit_bias.datasets.files.table import Table, distinct, numbers_in
+from implicit_bias.datasets.files.table import Table, distinct
 
 Columns = dict[int, np.ndarray | Text]  # By their places in the table.
 Values = list[list[str] | None]  # For each column of text, those that have an indicator.
@@ -16,7 +15,7 @@ Values = list[list[str] | None]  # For each column of text, those that have an i
 def columns_like(problems: Problems, places: list[int], mark: str, training: Values) -> Columns:
     """The validation table's columns at these places, each of the training column's kind."""
     return {
-        j: checked_numbers(problems, j, numbers_in(problems.table.columns[j], mark))
+        j: checked_numbers(problems, j, mark)
         if values is None
         else text_column(problems, j, *distinct(problems.table.columns[j]), typed=values)
         for j, values in zip(places, training, strict=True)

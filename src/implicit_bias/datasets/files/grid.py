@@ -13,7 +13,10 @@ from implicit_bias.datasets.files.cells import is_number
 _SEPARATORS = ",;\t| "  # A space stands for any run of spaces and tabs.
 # What may stand above a table: a blank line, a comment as NumPy writes it, Excel's hint.
 _PREAMBLE = re.compile(r"\s*$|# |#$|sep=.$")
-_ONE_VALUE = re.compile(r"[^,]*|[-+]?\d+,\d+([eE][-+]?\d+)?")
+_ONE_VALUE = re.compile(r"[^,]*|[-+]?\d+,\d+([eE][-+]?\d+)?")  # No comma, or a decimal one.
+_HEAD = 20  # Rows, from which the layout is judged.
+
+Rows = list[tuple[int, list[str]]]  # Each with its line.
 
 
 class Grid:
@@ -24,14 +27,18 @@ class Grid:
         preamble = list(takewhile(_PREAMBLE.match, self._lines(1)))
         self._start = len(preamble) + 1
         filled = (line for line in self._lines(self._start) if line.strip(_SEPARATORS + "\n"))
-        if not (sample := list(islice(filled, 20))):
+        if not (sample := list(islice(filled, _HEAD))):
             raise ValueError("it is empty")
         self.separator = separator or _separator(sample)
-        last = "".join(preamble).rstrip().rpartition("\n")[2].partition("# ")[2]
+        *earlier, last = "".join(preamble).rstrip().split("\n")
+        last = last.partition("# ")[2]
         self.comment = [name.strip(', "') for name in last.split(self.separator.strip(" ") or None)]
         as_wide = last.count(self.separator) == sample[0].count(self.separator)
         if as_wide and self.separator != " " and any(map(is_number, self.comment)):  # It is a row.
-            self._start, self.comment = "".join(preamble).rstrip().count("\n") + 1, []
+            self._start, self.comment = len(earlier) + 1, []
+
+    def head(self, start: int | None = None) -> Rows:
+        return list(islice(self.rows(start), _HEAD))
 
     def rows(self, start: int | None = None) -> Iterator[tuple[int, list[str]]]:
         """The line and the cells of each row that is not blank, from that line on."""
@@ -58,8 +65,9 @@ def filled_width(cells: list[str]) -> int:
 
 
 def _separator(sample: list[str]) -> str:
+    """CleverCSV's, unless white space splits all lines evenly and its tabs or commas mislead."""
     starts = "\n".join(line[:500].rstrip("\n") for line in sample)
-    if {*starts} & {*_SEPARATORS} == {","}:
+    if {*starts} & {*_SEPARATORS} == {","}:  # The usual case needs no search.
         return ","
     dialect = Detector().detect(starts, delimiters=list(_SEPARATORS))
     found = (dialect and dialect.delimiter) or ","

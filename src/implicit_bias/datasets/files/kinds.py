@@ -34,18 +34,18 @@ def training_column(problems: Problems, j: int, mark: str, keep: bool) -> np.nda
     if pa.types.is_dictionary(column.type):
         return text_column(problems, j, *distinct(column), typed=None)
     if column.type != pa.string():
-        return checked_numbers(problems, j, numbers_in(column, mark))
+        return checked_numbers(problems, j, mark)
     if is_number(column[0].as_py()) and np.isfinite(numbers := numbers_in(column, mark)).all():
         return numbers
     cells, codes = distinct(column)
     words, numeric = (np.array(list(map(test, cells))) for test in (is_word, is_number))
     if keep and words.any():
         return text_column(problems, j, cells, codes, typed=None)
-    counts = np.bincount(codes)
-    if counts @ numeric >= counts @ words or numeric.sum() > max(_FEW, words.sum()):
+    number_cells, word_cells = numeric[codes].sum(), words[codes].sum()
+    if number_cells >= word_cells or numeric.sum() > max(_FEW, words.sum()):
         hint = f" (or text, with {problems.keeping(j)})"
-        return checked_numbers(problems, j, numbers_in(column, mark), hint)
-    _check_text(problems, j, list(compress(cells, words | numeric)), counts @ (words | numeric))
+        return checked_numbers(problems, j, mark, hint)
+    _check_text(problems, j, list(compress(cells, words | numeric)), number_cells + word_cells)
     return text_column(problems, j, cells, codes)
 
 
@@ -77,18 +77,21 @@ def text_column(
     return Text(values, codes)
 
 
-def checked_numbers(problems: Problems, j: int, numbers: np.ndarray, hint: str = "") -> np.ndarray:
-    column, odd = problems.table.columns[j], ~np.isfinite(numbers)
-    if not odd.any():
+def checked_numbers(
+    problems: Problems, j: int, mark: str, hint: str = "", is_feature: bool = True
+) -> np.ndarray:
+    column = problems.table.columns[j]
+    numbers = numbers_in(column, mark)
+    if not (odd := ~np.isfinite(numbers)).any():
         return numbers
     (cells, codes), missing = distinct(column.filter(odd)), odd.copy()
     missing[odd] = np.array(list(map(is_missing, cells)))[codes]
     if not (wrong := odd & ~missing).any():
-        problems.add_missing(j, missing, is_feature=True)
+        problems.add_missing(j, missing, is_feature)
         return numbers
     cell = problems.table.cell(np.argmax(wrong), j)
     wanted = "finite" if np.isinf(numbers[wrong][0]) else "written with one decimal mark"
     wanted = f"numbers{hint}" if is_word(cell) else wanted
     where = problems.table.place(wrong, shown=1)
-    problems.add(j, f"has {cell!r} in {where}, but its cells must all be {wanted}")
+    problems.add(j, f"has {cell!r} in {where}, but its cells must all be {wanted}", is_feature)
     return numbers

@@ -31,9 +31,9 @@ def labels_of(
 
     if training is not None:
         known = {label_key(str(each)): each for each in np.unique(training).tolist()}
-        for label in (label for label in labels if label_key(label) not in known):
+        if new := [label for label in labels if label_key(label) not in known]:
             raise ValueError(
-                f"the label {where(label)} is not among the training classes, {[*known.values()]}"
+                f"the label {where(new[0])} is not among the training classes, {[*known.values()]}"
             )
         return np.array([known[key] for key in keys])[codes]
     _check_count(set(keys), len(codes), labels)

@@ -24,7 +24,8 @@ class Problems:
             self._faults.append((len(self.table.names), f"y {fault}"))
         elif j not in self._ignored:
             self._faults.append((j, f"{self.table.names.describe(j)} {fault}"))
-            self._ignored.update([j] * ignore)
+            if ignore:
+                self._ignored.add(j)
 
     def add_missing(self, j: int | None, rows: np.ndarray, is_feature: bool = False) -> None:
         """A feature that most rows lack is better left out than those rows."""

@@ -1,20 +1,27 @@
 """A file's table as samples: each column is checked in its role as label, weight or feature."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from implicit_bias.datasets.dataset import Dataset
-from implicit_bias.datasets.files.cells import folded, is_missing, lack_value
+from implicit_bias.datasets.files.cells import folded, lack_value
 from implicit_bias.datasets.files.columns import LABEL_NAMES, Roles
 from implicit_bias.datasets.files.features import Columns, Values, columns_like, encoded
-from implicit_bias.datasets.files.index import is_index, is_unnamed
-from implicit_bias.datasets.files.kinds import Text, training_column
+from implicit_bias.datasets.files.kinds import Text, checked_numbers, training_column
 from implicit_bias.datasets.files.labels import labels_of
 from implicit_bias.datasets.files.problems import Problems
-from implicit_bias.datasets.files.table import Table, decimal_mark, distinct, numbers_in
+from implicit_bias.datasets.files.table import Table, decimal_mark, distinct
 from implicit_bias.spec.datasets import Reading
+
+_UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # As pandas and R save an index and read it back.
+# The endings are those of user_id and PassengerId. NO is a gas.
+_INDEX_NAME = re.compile(
+    r"(?i:#|idx?|index|level_0|n[°º]|nr\.?|num[eé]ro|nummer|row(id|names?)?|.*[ _.]id)"
+    r"|[Nn]o\.?|.*[a-z]I[Dd]"
+)
 
 
 class Layout(NamedTuple):
@@ -36,11 +43,11 @@ def training_rows(table: Table, reading: Reading) -> tuple[Dataset, Layout]:
     mark, kept = _mark(table, roles, reading), set(map(names.find, reading.keep))
     columns: Columns = {}
     for j in roles.features:
-        if not (suspect := j not in kept and is_unnamed(names, j)):
+        is_index = bool(names.by_name and _UNNAMED.fullmatch(names[j]))
+        if j in kept or not is_index:
             columns[j] = column = training_column(problems, j, mark, keep=j in kept)
-            if j not in kept and not isinstance(column, Text):
-                suspect = is_index(names[j], column, j == roles.features[0], len(filled) == 1)
-        if suspect:
+            is_index = _is_index(names[j], column, j == roles.features[0], len(filled) == 1)
+        if is_index and j not in kept:
             problems.add(j, f"looks like row numbers or an index (or give {problems.keeping(j)})")
     return _rows(problems, columns, roles, mark, None)
 
@@ -66,6 +73,22 @@ def _with_likely_label(problems: Problems, reading: Reading, roles: Roles) -> Ro
     problems.add(label, f"looks like the label, but is not last (or give --label {last})", False)
     problems.options = [f"--label {names.argument(label)}"]
     return names.roles(reading.but(label=f"#{label + 1}"))
+
+
+def _is_index(name: str, values: np.ndarray | Text, first: bool, alone: bool) -> bool:
+    """Whole numbers that seldom repeat identify the rows, unless they may measure something.
+
+    Row numbers would separate any data that is sorted by class. A column may be a measurement if it
+    has a name of its own and gaps, or belongs to a small typed example.
+    """
+    if isinstance(values, Text) or not values[0].is_integer():
+        return False
+    nameless = first and name in ("", "X")  # R calls a saved index X.
+    counts = values.min() in (0, 1) and values.max() - values.min() == len(values) - 1
+    typed = len(values) < 10 or alone
+    if not (_INDEX_NAME.fullmatch(name) or ((nameless or counts) and not typed)):
+        return False
+    return np.array_equal(values, values.round()) and len(np.unique(values)) >= 0.9 * len(values)
 
 
 def _mark(table: Table, roles: Roles, reading: Reading) -> str:
@@ -94,13 +117,10 @@ def _rows(
 
 
 def _weights(problems: Problems, j: int, mark: str) -> np.ndarray:
-    column = problems.table.columns[j]
-    weights, (cells, codes) = numbers_in(column, mark), distinct(column)
-    missing = np.array(list(map(is_missing, cells)))[codes]
-    problems.add_missing(j, missing)
-    if (wrong := ~(missing | (np.isfinite(weights) & (weights >= 0)))).any():
-        found = f"{cells[codes[wrong][0]]!r} in {problems.table.place(wrong, shown=1)}"
-        problems.add(j, f"has {found}, but a weight must be a number, 0 or more", ignore=False)
+    weights = checked_numbers(problems, j, mark, is_feature=False)
+    if (negative := weights < 0).any():
+        found = f"{weights[negative][0]:g} in {problems.table.place(negative, shown=1)}"
+        problems.add(j, f"has {found}, but a weight must be 0 or more", ignore=False)
     elif not weights.any():
         problems.add(j, "has no weight above 0", ignore=False)
     return weights

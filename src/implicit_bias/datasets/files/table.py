@@ -69,16 +69,14 @@ def decimal_mark(table: Table, features: list[int]) -> str:
 
     Where all are like 1,234, the separator settles it if it customarily goes with that mark.
     """
-    (customary, other), doubtful = ",." if table.separator == ";" else ".,", None
+    customary, other = (",", ".") if table.separator == ";" else (".", ",")
     columns = [table.columns[j] for j in features]
     if not (texts := [column for column in columns if column.type == pa.string()]):
         return customary
-    if any(
-        pc.any(pc.not_equal(each, pc.floor(each))).as_py()
-        for each in columns
-        if each.type == pa.float64()
-    ):
-        return "."
+    parsed = (column for column in columns if column.type == pa.float64())
+    if any(pc.any(pc.not_equal(column, pc.floor(column))).as_py() for column in parsed):
+        return "."  # pyarrow has read a fraction, and it knows only the point.
+    doubtful = None
     for column in (column for column in texts if not is_word(column[0].as_py())):
         for row in np.flatnonzero(pc.match_substring_regex(column, r"\d[.,]|[.,]\d")):
             cell = column[row].as_py()
