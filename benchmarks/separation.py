@@ -22,10 +22,10 @@ def one_hot(samples: int, features: int, values: int = 25, rare: int = 5) -> Dat
 
 
 def with_highs(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Maximise Σ s with 0 ≤ s ≤ 1 and Xw ≥ s."""
+    """Maximise Σ s with 0 ≤ s ≤ 1 and Xw ≥ s. With w unbounded, HiGHS fails on the larger data."""
     n, d = X.shape
     matrix = sparse.hstack([sparse.csr_array(X * np.where(y, -1, 1)[:, None]), sparse.eye_array(n)])
-    bounds = [(None, None)] * d + [(0, 1)] * n
+    bounds = [(-100, 100)] * d + [(0, 1)] * n
     return linprog(np.repeat([0, -1], [d, n]), matrix, np.zeros(n), bounds=bounds).x[d:] > 0.5
 
 

@@ -31,11 +31,14 @@ def conditioned(X: np.ndarray) -> np.ndarray:
     return _independent(Z, ROUNDING * sizes + _LAST_DIGITS * offsets)
 
 
-def has_constant(X: np.ndarray, signs: np.ndarray) -> bool:
-    """Whether a feature was a constant other than zero before folding."""
-    first = X[0] * signs[0]
-    likely = np.flatnonzero((X[:16] * signs[:16, None] == first).all(axis=0) & (first != 0))
-    return any((X[:, column] * signs == first[column]).all() for column in likely)
+def spans_column(Z: np.ndarray, signs: np.ndarray) -> bool:
+    """Whether conditioned columns give this one of ±1 to the last digits, as indicators may."""
+    if Z.shape[1] > len(Z):
+        return False  # It would cost more to find out than it could save.
+    gram, rest = Z.T @ Z, signs
+    for _ in range(2):
+        rest = rest - Z @ np.linalg.lstsq(gram, rest @ Z)[0]
+    return np.abs(rest).max() <= 2 * _LAST_DIGITS
 
 
 def independent_columns(A: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from implicit_bias.problem.rows import Problem
 from implicit_bias.problem.spectrum import kernel_if_wide
 from implicit_bias.theory.active_set import NO_ROWS, ActiveSet, Conflict
 from implicit_bias.theory.certificate import certify_conflict, certify_margins
-from implicit_bias.theory.columns import conditioned, has_constant, independent_columns
+from implicit_bias.theory.columns import conditioned, independent_columns, spans_column
 from implicit_bias.theory.folded import dimension, row_blocks, row_lengths
 from implicit_bias.theory.frames import narrowed
 from implicit_bias.theory.pricing import separate
@@ -103,7 +103,7 @@ def overlap_of_a_sample(problem: Problem) -> Split | None:
 
 def kind_with_intercept(objective: Objective, split: Split, *, whole: bool = True) -> str:
     """The kind once a constant feature is added. Unless `whole`, it tells only "complete" apart."""
-    if (signs := objective.signs) is None or has_constant(objective.X, signs):
+    if (signs := objective.signs) is None:
         return split.kind
 
     def extended(samples: slice) -> Problem:
@@ -112,6 +112,8 @@ def kind_with_intercept(objective: Objective, split: Split, *, whole: bool = Tru
 
     if (stride := _stride(objective.rows)) > 1 and _full_overlap(extended(np.s_[::stride])):
         return "none"
+    if spans_column(split.problem.X, signs):
+        return split.kind
     return find_split(extended(np.s_[:]), split.conflict, whole=whole).kind
 
 
