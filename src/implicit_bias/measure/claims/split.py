@@ -27,8 +27,14 @@ class Split(Trajectory):
 
     @cached_property
     def precision(self) -> float:
-        """The run's error, and the angle by which rounding the data may turn the overlap's span."""
-        return self.error + ROUNDING * self.row_lengths.max() / np.sqrt(self.separation.curvature)
+        """The run's error, and the angle by which rounding the data may turn the spans.
+
+        That is a row's rounding over the overlap's least spread, or over the ray's margin. A row
+        that lies far outside the overlap, as its margin under w_finite shows, magnifies the second.
+        """
+        far = 1 + np.abs(self.margins_of(self.w_finite)).max()
+        inverse = self.separation.curvature**-0.5 + far * np.linalg.norm(self.separation.w_hat)
+        return self.error + ROUNDING * self.row_lengths.max() * inverse
 
     @cached_property
     def gap(self) -> np.ndarray:
