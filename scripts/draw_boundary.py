@@ -9,9 +9,8 @@ from scripts.stored import results
 
 
 def main(outputs: list[Path], title: str, **files: Any) -> None:
-    stored = results(**files)
-    plane = Plane(stored.run, stored.objective, Dataset.load(files["dataset"]).features)
-    plane.add_limit(stored.theory)
+    stored, features = results(**files), Dataset.load(files["dataset"]).features
+    plane = Plane(stored.run, stored.objective, features, stored.theory)
     if outputs[0].suffix == ".gif":
         animate(plane, title, outputs[0])
     else:

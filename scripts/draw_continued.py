@@ -7,7 +7,7 @@ from implicit_bias.datasets.dataset import Dataset
 from implicit_bias.descent.run import Run
 from implicit_bias.measure.optimizers.adam import continued_curves
 from implicit_bias.measure.paper import plane_numbers
-from implicit_bias.plots.continued import continued_figure
+from implicit_bias.plots.paper import continued_figure
 from implicit_bias.plots.style import save
 from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.predict import prediction_of

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.contour import ContourSet
+from matplotlib.figure import Figure
 from PIL import Image
 
 import implicit_bias as ib
@@ -73,3 +74,9 @@ def test_the_notebook_goes_from_a_data_frame_to_a_figure(tmp_path, monkeypatch):
     labels = [text.get_text() for text in namespace["figure"].legends[0].texts]
     assert labels[:4] == ["GD", "momentum", "SGD", "clipped"]
     assert (tmp_path / "comparison.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_your_own_axes_take_the_colours():
+    X, ax = [[1, 2], [-1, 1]], Figure().subplots()
+    ib.plot_boundary(ib.descend(X, [0, 1], log10_t=1), X, [0, 1], ax=ax, colours=["red", "blue"])
+    assert ax.collections[0].get_facecolors().tolist() == [[1, 0, 0, 1], [0, 0, 1, 1]]

@@ -91,18 +91,15 @@ def _theory(
 ) -> Logs:
     """The asymptotes, which are NaN before they mean anything."""
     descent, log_t = Descent.recorded(run.settings), run.log10_t * LN10
-    series, asymptote = (
-        "theory of plain GD",
-        Asymptote(ray, ray.effective_step, ray.settings.get("w0")),
-    )
     # Where rows overlap, the noise of batches never dies, and Adam swings for ever.
     if descent.covered and descent.step_size and not (overlap and descent.least_steps):
         step = descent.effective_step(descent.step_size, objective.total_weight)
         series, asymptote = "theory", Asymptote(ray, step, run.settings.get("w0"))
-    w, late = (
-        asymptote.w(log_t) + (overlap.w_finite if overlap else 0),
-        log_t >= asymptote.log_start,
-    )
+    else:
+        series = "theory of plain GD"
+        asymptote = Asymptote(ray, ray.effective_step, ray.settings.get("w0"))
+    w = asymptote.w(log_t) + (overlap.w_finite if overlap else 0)
+    late = log_t >= asymptote.log_start
     found = {name: measure(w) for name, measure in measures.items() if name in _ON_THE_PATH}
     found["loss"] = asymptote.log_loss(log_t)
     logs = {(name, series): np.where(late, values, np.nan) for name, values in found.items()}

@@ -37,8 +37,7 @@ def paper_curves(objective: Objective, runs: dict[str, Repeats], w_hat: np.ndarr
         measured = {
             "norm_over_final": norms / norms[:, -1:],
             "mean_loss": np.exp(quantities.log_loss(w, descended)) / objective.total_weight,
-            "angle_gap": quantities.direction_gap(w, w_hat) ** 2
-            / 2,  # 1 − cos, which would cancel.
+            "angle_gap": quantities.direction_gap(w, w_hat) ** 2 / 2,  # 1 − cos would cancel.
             "margin_gap": quantities.margin_gap(w, w_hat, objective),
         }
         for quantity, values in measured.items():

@@ -21,21 +21,21 @@ _GRID = 161  # Points along each side. A straight boundary is exact on any grid.
 def plane_columns(objective: Objective) -> np.ndarray | None:
     """The two features, beside which any constant columns are an intercept. Else None."""
     X = objective.unfolded()[0]
-    varying = np.flatnonzero(np.ptp(X, axis=0))
-    return np.arange(2) if X.shape[1] == 2 else varying if len(varying) == 2 else None
+    columns = np.arange(2) if X.shape[1] == 2 else np.flatnonzero(np.ptp(X, axis=0))
+    return columns if len(columns) == 2 else None
 
 
 class Plane:
     """`objective` is the linear model's, also for the run of another."""
 
-    def __init__(self, run: Run, objective: Objective, features: Any = None) -> None:
+    def __init__(self, run: Run, objective: Objective, features: Any, limit: Limit = None) -> None:
         self.X, order = objective.unfolded()
         if (columns := plane_columns(objective)) is None:
             raise ValueError(
                 "a boundary is drawn for two features, with or without an intercept, "
                 f"but X has {self.X.shape[1]}"
             )
-        self.run, self.objective, self.columns = run, objective, columns
+        self.run, self.columns = run, columns
         self.scores: Scores = lambda w, X: X @ w.T
         if run.settings.get("model"):
             from implicit_bias.measure.models.rows import scores_of  # It imports JAX.
@@ -46,12 +46,9 @@ class Plane:
         self.points = pd.DataFrame(self.X[:, columns], columns=["x1", "x2"])
         self.points["class"], self.points["support"] = np.take(self.classes, order[:, 0]), False
         self.limit: np.ndarray | None = None  # The weights whose boundary GD's tends to.
-
-    def add_limit(self, limit: Limit) -> None:
-        """The support and the limit of a linear model."""
-        ray, overlap = parts_of(self.run, limit)
+        ray, overlap = parts_of(run, limit)
         if ray is not None:
-            self.points["support"] = self.objective.per_margin(ray.on_margin).any(axis=1)
+            self.points["support"] = objective.per_margin(ray.on_margin).any(axis=1)
             self.limit = ray.w_hat
         if overlap is not None:  # The finite fit decides where ŵ ties.
             self.limit = overlap.w_finite + _FAR * overlap.w_hat

@@ -88,28 +88,31 @@ def _predicts(limit: Prediction | Separation, objective: Objective) -> bool:
     rows = limit.alpha if isinstance(limit, Prediction) else limit.separated
     if len(rows) != len(objective.X if objective.kept is None else objective.kept):
         return False
-    largest = np.maximum(objective.X.max(axis=0), -objective.X.min(axis=0))
-
-    def is_zero(miss: float, w: np.ndarray) -> bool:
-        return abs(miss) <= _CERTIFIED + 1e-14 * (np.abs(w) @ largest).max()  # Margins' rounding.
-
     if isinstance(limit, Separation) and limit.kind != "complete":
         separated = objective.per_margin(rows)
-        u = without_separated(objective.margins(limit.w_finite), separated)
-        log_loss = objective.with_loss(limit.settings["loss"]).log_total(u)
         smallest = objective.margins(limit.w_hat)[separated].min() if limit.ray else 1
-        miss = log_loss - np.log(limit.loss_limit)
-        return is_zero(smallest - 1, limit.w_hat) and is_zero(miss, limit.w_finite)
-    p = limit if isinstance(limit, Prediction) else limit.ray
-    assert p is not None
-    # The support has α = η' c e^(−x·w̃), with c the sample's weight.
-    alpha = objective.per_margin(p.alpha)
+        w, u = limit.w_finite, without_separated(objective.margins(limit.w_finite), separated)
+        miss = objective.with_loss(limit.settings["loss"]).log_total(u) - np.log(limit.loss_limit)
+    else:
+        ray = limit if isinstance(limit, Prediction) else limit.ray
+        assert ray is not None
+        smallest = objective.margins(ray.w_hat).min()
+        w, miss = ray.w_tilde, _offset_miss(ray, objective)
+    # A margin's rounding grows with its terms.
+    largest = np.maximum(objective.X.max(axis=0), -objective.X.min(axis=0))
+    return all(
+        abs(error) <= _CERTIFIED + 1e-14 * (np.abs(weights) @ largest).max()
+        for error, weights in [(smallest - 1, limit.w_hat), (miss, w)]
+    )
+
+
+def _offset_miss(ray: Prediction, objective: Objective) -> float:
+    """The support has α = η' c e^(−x·w̃), with c the sample's weight: the worst miss in log α."""
+    alpha = objective.per_margin(ray.alpha)
     samples, rivals = np.nonzero(alpha > 0)
     weights = 1 if objective.sample_weight is None else objective.sample_weight[samples]
-    miss = np.log(alpha[samples, rivals] / weights) - np.log(p.effective_step)
-    miss += objective.margins(p.w_tilde)[samples, rivals]
-    smallest = objective.margins(p.w_hat).min()
-    return is_zero(smallest - 1, p.w_hat) and is_zero(np.abs(miss).max(initial=0), p.w_tilde)
+    miss = np.log(alpha[samples, rivals] / weights) - np.log(ray.effective_step)
+    return np.abs(miss + objective.margins(ray.w_tilde)[samples, rivals]).max(initial=0)
 
 
 def _descended(run: Run, objective: Objective) -> bool:

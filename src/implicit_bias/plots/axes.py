@@ -34,10 +34,10 @@ def time_axis(ax: Axes, horizon: float, ticks: int = 8) -> None:
     else:
         ax.set_xscale("symlog", **LOG_LOG)
         ax.set(xlim=(0, horizon), xlabel="steps 𝑡 (spaced as log log 𝑡)")
-        towers = 10.0 ** np.arange(np.floor(np.log10(horizon)) + 1)
-        if 2 * len(towers) <= ticks:
-            towers = np.outer(towers, [1, 3]).ravel()
-        _tower_ticks(ax.xaxis, [0, *towers[towers <= horizon]], ticks)
+        exponents = 10.0 ** np.arange(np.floor(np.log10(horizon)) + 1)
+        if 2 * len(exponents) <= ticks:
+            exponents = np.outer(exponents, [1, 3]).ravel()
+        _log_log_ticks(ax.xaxis, [0, *exponents[exponents <= horizon]], ticks)
     for tick in ax.xaxis.majorTicks:  # Labels differ in height. Later ticks copy the first.
         tick.label1.set_verticalalignment("baseline")
     ax.tick_params(axis="x", pad=1.15 * float(tick.label1.get_fontsize()))
@@ -61,9 +61,9 @@ def exponent_axis(
     else:
         getattr(ax, f"set_{along}scale")("symlog", linthresh=1, linscale=0.6)
         low, high = lowest - 0.3 * abs(lowest), highest + 0.3 * max(1, abs(highest))
-        towers = 10.0 ** np.arange(np.ceil(np.log10(max(-lowest, highest))) + 1)
-        shown = [each for each in [*towers[::-1], 0, *-towers] if low <= each <= high]
-        _tower_ticks(axis, shown, ticks + 1)
+        exponents = 10.0 ** np.arange(np.ceil(np.log10(max(-lowest, highest))) + 1)
+        shown = [each for each in [*exponents[::-1], 0, *-exponents] if low <= each <= high]
+        _log_log_ticks(axis, shown, ticks + 1)
     ax.set(**{f"{along}lim": (low, high)})
 
 
@@ -82,7 +82,8 @@ def _even_ticks(axis: Axis, count: int) -> None:
     axis.set_major_formatter(power_of_ten)
 
 
-def _tower_ticks(axis: Axis, exponents: list[float], count: int) -> None:
+def _log_log_ticks(axis: Axis, exponents: list[float], count: int) -> None:
+    """At most `count` of these exponents, evenly thinned from the last."""
     shown = exponents[:: -math.ceil(len(exponents) / count)]
     axis.set(major_locator=FixedLocator(shown), minor_locator=NullLocator())
     axis.set_major_formatter(power_of_ten)

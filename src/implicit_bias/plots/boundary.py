@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 
 from implicit_bias.descent.run import Run
 from implicit_bias.measure.plane import ASPECT, Plane
+from implicit_bias.measure.quantities import flat
 from implicit_bias.plots.axes import LOG_LOG, LONG, time_axis
 from implicit_bias.plots.layout import Entries, legend
 from implicit_bias.plots.style import THEORY, fix_layout, new_figure
@@ -34,11 +35,11 @@ def boundary_figure(plane: Plane, title: str | None, shown: bool = False) -> Fig
 
 def boundary_panel(ax: Axes, plane: Plane, title: str | None) -> Entries:
     """The boundary at a dozen times, coloured by log t, over the regions of the last iterate."""
-    run, (entries, bar) = plane.run, _scene(ax, plane, title)
+    run = plane.run
+    entries, bar = _scene(ax, plane, title)
     for index in _spread(run, _LINES):
-        _boundary(
-            ax, plane, run.w[index], colors=[bar.mappable.to_rgba(run.log10_t[index])], linewidths=1
-        )
+        colour = bar.mappable.to_rgba(run.log10_t[index])
+        _boundary(ax, plane, run.w[index], colors=[colour], linewidths=1)
     _regions(ax, plane, run.w[run.log10_t.argmax()])
     return entries
 
@@ -46,9 +47,7 @@ def boundary_panel(ax: Axes, plane: Plane, title: str | None) -> Entries:
 def boundary_numbers(plane: Plane) -> pd.DataFrame:
     """A row for each point, and then one for each boundary with its flattened weights."""
     run, drawn = plane.run, _spread(plane.run, _LINES)
-    weights = pd.DataFrame(run.w[drawn].reshape(len(drawn), -1)).rename(
-        columns=lambda i: f"w{i + 1}"
-    )
+    weights = pd.DataFrame(flat(run.w[drawn])).rename(columns=lambda i: f"w{i + 1}")
     weights.insert(0, "log10_t", run.log10_t[drawn])
     return pd.concat([plane.points, weights], ignore_index=True)
 

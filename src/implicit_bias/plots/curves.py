@@ -19,7 +19,7 @@ from implicit_bias.plots.style import (
     new_figure,
     save,
 )
-from implicit_bias.spec.style import CURVES, Style
+from implicit_bias.spec.style import CURVES
 
 # The series that are not measured. Early on an asymptote may be far off, so the legend names it.
 REFERENCES = {
@@ -55,23 +55,14 @@ def curve_figure(rows: pd.DataFrame, title: str) -> Figure:
     return figure
 
 
-def curve_panel(
-    ax: Axes, rows: pd.DataFrame, ticks: int = 8, style: Style | None = None
-) -> Entries:
+def curve_panel(ax: Axes, rows: pd.DataFrame, ticks: int = 8) -> Entries:
     """One curve with its asymptote, shaded as far as exact steps go."""
-    column, measured = shown_column(rows), 0
+    column = shown_column(rows)
     is_gap = rows["curve"].iloc[0] in ("direction", "margin", "relative_margin")
-    for series, line in rows.groupby("series", sort=False):
-        if series in REFERENCES:
-            look = THEORY if series.startswith("theory") else LIMIT
-            look = look | {"color": GREY, "linestyle": ":"} if series == "numerical error" else look
-        else:
-            # The part within the span lies under the asymptote, so it is light and solid.
-            is_part = series == WITHIN_SPAN
-            look = line_style(3 if is_part else measured, style) | {"zorder": 2 - measured / 10}
-            look |= {"dashes": ()} if is_part else {}
-            look |= {"marker": "o", "clip_on": False} if len(line) == 1 else {}
-            measured += 1
+    for index, (series, line) in enumerate(rows.groupby("series", sort=False)):
+        look = _look(series, index)
+        if len(line) == 1 and series not in REFERENCES:
+            look = look | {"marker": "o", "clip_on": False}
         label = REFERENCES.get(series, series.removeprefix("descent "))
         if is_gap and line["value"].max() < _ZERO:
             label += ": zero, to rounding"
@@ -81,6 +72,16 @@ def curve_panel(
         shade_steps(ax, stepped.max())
     fit_axes(ax, rows, ticks)
     return drawn_entries(ax)
+
+
+def _look(series: str, index: int) -> dict[str, Any]:
+    if series == WITHIN_SPAN:  # It lies under the asymptote, so it is light and solid.
+        return line_style(3) | {"dashes": (), "zorder": 1.9}
+    if series == "numerical error":
+        return LIMIT | {"color": GREY, "linestyle": ":"}
+    if series in REFERENCES:
+        return THEORY if series.startswith("theory") else LIMIT
+    return line_style(index)
 
 
 def shown_column(rows: pd.DataFrame) -> str:

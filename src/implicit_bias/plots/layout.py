@@ -1,6 +1,8 @@
 """What arranges a figure: its grid of panels and its legend."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -20,8 +22,8 @@ def grid(
 ) -> tuple[Figure, list[Axes], int]:
     """A figure with so many panels and `extra` height, and how many ticks fit along a panel."""
     ems = _ems()
-    rows = -(-count // max(1, min(most, int(ems // _PANEL_EMS))))
-    columns = -(-count // rows)
+    columns = _even_columns(count, min(most, int(ems // _PANEL_EMS)))
+    rows = math.ceil(count / columns)
     width = ems / columns / 8  # In inches, at the size of type that heights are given for.
     figure = new_figure(extra + rows * (0.95 + 0.3 * width), shown)
     axes = [figure.add_subplot(rows, columns, 1 + place) for place in range(count)]
@@ -41,10 +43,8 @@ def legend(holder: Figure | Axes, entries: Entries, **options: Any) -> None:
     ]
     if isinstance(holder, Figure):
         widths = sorted((4 + 0.42 * len(label) for label in entries), reverse=True)  # In ems.
-        columns = max(1, sum(sum(widths[: n + 1]) < _ems() for n in range(len(widths))))
-        rows = -(-len(entries) // columns)
-        below = {"loc": "outside lower center", "ncols": -(-len(entries) // rows)}
-        options = below | {"columnspacing": 1.2} | options
+        columns = _even_columns(len(entries), sum(each < _ems() for each in accumulate(widths)))
+        options = {"loc": "outside lower center", "ncols": columns, "columnspacing": 1.2} | options
     drawn = holder.legend(handles, list(entries), handlelength=2.4, **options)
     drawn.set_in_layout(isinstance(holder, Figure))  # Measuring it would search for a place again.
     for text in drawn.get_texts():
@@ -63,6 +63,12 @@ def note_figure(text: str) -> Figure:
     return figure
 
 
+def _even_columns(count: int, most: int) -> int:
+    """The fewest columns that need no more rows than the most that fit."""
+    return math.ceil(count / math.ceil(count / max(most, 1)))
+
+
 def _ems() -> float:
+    """The figure's width in units of the type's size."""
     style = current_style()
     return 72 * style.inches / style.points

@@ -1,16 +1,18 @@
-"""The paper's Figures 1, 3 and 4."""
+"""The paper's Figures 1, 3 and 4, and Figure 3 continued."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from implicit_bias.plots.axes import decades, time_axis
+from implicit_bias.plots.axes import decades, exponent_axis, time_axis
 from implicit_bias.plots.layout import drawn_entries, legend
 from implicit_bias.plots.runs import bands
-from implicit_bias.plots.style import THEORY, line_style, new_figure
+from implicit_bias.plots.style import GREY, THEORY, line_style, new_figure
 
-PANELS = {
+_PANELS = {
     "B": ("norm_over_final", "normalised norm"),
     "C": ("mean_loss", "mean loss"),
     "D": ("angle_gap", "angle gap"),
@@ -24,6 +26,7 @@ _NAMES = {
     "sgd": "SGD",
     "sgd-momentum": "SGD with momentum",
 }
+_HELD: dict[str, Any] = {"linestyle": ":", "linewidth": 0.9}
 
 
 def curve_name(curve: str) -> str:
@@ -32,10 +35,10 @@ def curve_name(curve: str) -> str:
 
 def paper_figure(plane: pd.DataFrame, curves: pd.DataFrame, clock: str) -> Figure:
     """Each run's mean over its seeds, in a band that spans them. `clock` says what t counts."""
-    figure, axes = five_panels(plane, 3.1, 1.55)
+    figure, axes = _five_panels(plane, 3.1, 1.55)
     lines = {name: line_style(index) for index, name in enumerate(curves["curve"].unique())}
     curves = curves.assign(run=curves["curve"], log10_t=np.log10(curves["t"]))
-    for letter, (quantity, _) in PANELS.items():
+    for letter, (quantity, _) in _PANELS.items():
         ax = axes[letter]
         bands(ax, curves[curves["quantity"] == quantity], "log10_t", "value", lines, "mean")
         time_axis(ax, curves["log10_t"].max(), ticks=4)
@@ -49,12 +52,36 @@ def paper_figure(plane: pd.DataFrame, curves: pd.DataFrame, clock: str) -> Figur
     return figure
 
 
-def five_panels(plane: pd.DataFrame, height: float, share: float) -> tuple[Figure, dict[str, Axes]]:
+def continued_figure(plane: pd.DataFrame, curves: pd.DataFrame, published: int) -> Figure:
+    """Figure 3 far past its `published` steps. A run that ends early holds its last gap."""
+    figure, axes = _five_panels(plane, 3.5, 1.2)
+    horizon = curves["log10_t"].max()
+    for letter, (quantity, _) in _PANELS.items():
+        ax, rows = axes[letter], curves[curves["quantity"] == quantity]
+        shade = ax.axvspan(0, np.log10(published), color=GREY, alpha=0.15, linewidth=0)
+        for index, (_, line) in enumerate(rows.groupby("curve", sort=False)):
+            ax.plot(line["log10_t"], line["log10_value"], **line_style(index))
+            end, last = line[["log10_t", "log10_value"]].iloc[-1]
+            if letter in "DE" and end < horizon:
+                ax.plot([end, horizon], [last, last], color=line_style(index)["color"], **_HELD)
+        values = rows["log10_value"][np.isfinite(rows["log10_value"])]
+        time_axis(ax, horizon, ticks=5)
+        exponent_axis(ax, values.min(), values.max(), ticks=5)
+        ax.set_xlabel(ax.get_xlabel() if letter in "DE" else "")
+    ends = curves.groupby("curve")["log10_t"].max()
+    held = {"gap at the last step": _HELD | {"color": GREY}} if ends.min() < horizon else {}
+    legend(figure, drawn_entries(axes["A"]) | {"the paper’s range": shade} | held)
+    return figure
+
+
+def _five_panels(
+    plane: pd.DataFrame, height: float, share: float
+) -> tuple[Figure, dict[str, Axes]]:
     """The paper's arrangement, with panel A drawn at `share` times the width of the others."""
     figure = new_figure(height)
     axes = figure.subplot_mosaic("ABC;ADE", width_ratios=[share, 1, 1])
     _separators_panel(axes["A"], plane)
-    for letter, (_, title) in ({"A": ("", "data and last separators")} | PANELS).items():
+    for letter, (_, title) in ({"A": ("", "data and last separators")} | _PANELS).items():
         axes[letter].set_title(f"({letter}) {title}")
     return figure, axes
 

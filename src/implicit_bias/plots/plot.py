@@ -6,13 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from implicit_bias.plots.curves import curve_panel
 from implicit_bias.plots.fonts import add_missing_fonts
 from implicit_bias.plots.layout import Entries, grid, label_last_row, legend
-from implicit_bias.plots.style import journal_style, save_as
+from implicit_bias.plots.style import colour_cycle, journal_style, save_as
 from implicit_bias.spec.style import CURVES, Style
 from implicit_bias.spec.types import keywords_of, one_of
 
@@ -49,7 +50,8 @@ def plot(
         with journal_style(chosen):
             figure = panels_figure(table, chosen, title, shown=True)
     else:
-        figure = _on_axes(table, list(np.ravel(axes)), chosen, title)  # type: ignore[arg-type]
+        with rc_context(colour_cycle(chosen)):
+            figure = _on_axes(table, list(np.ravel(axes)), chosen, title)  # type: ignore[arg-type]
     add_missing_fonts(figure)
     if save is not None:
         save_as(figure, Path(save), chosen)
@@ -91,7 +93,7 @@ def _draw(table: pd.DataFrame, axes: dict[str, Axes], style: Style, ticks: int) 
     """Draw each curve on its axes, and return each one's entries for a legend."""
     panels = [(ax, table[table["curve"] == name]) for name, ax in axes.items()]
     if "run" not in table:
-        return [curve_panel(ax, rows, ticks, style) for ax, rows in panels]
+        return [curve_panel(ax, rows, ticks) for ax, rows in panels]
     from implicit_bias.plots.runs import run_lines, runs_panel  # Seaborn is slow to import.
 
     lines = run_lines(table["run"].unique(), style)

@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from implicit_bias.descent.run import Run
-from implicit_bias.measure.plane import Plane
+from implicit_bias.measure.plane import Plane, plane_columns
 from implicit_bias.measure.same_data import check_same_data
 from implicit_bias.plots.boundary import animate, boundary_figure, boundary_panel
 from implicit_bias.plots.fonts import add_missing_fonts
 from implicit_bias.plots.layout import legend
-from implicit_bias.plots.style import journal_style, save_as
+from implicit_bias.plots.style import colour_cycle, journal_style, save_as
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.style import Style
@@ -43,14 +44,15 @@ def plot_boundary(
     chosen, descent = Style.of(**style), Descent.recorded(run.settings).for_theory()
     objective = Objective.of(X, y, descent.loss, sample_weight)
     check_same_data(run, None, objective.with_loss(run.settings["loss"]), None)
-    plane = Plane(run, objective, getattr(X, "columns", None))
-    if not run.settings.get("model"):
-        plane.add_limit(separation_of(objective, descent))
+    has_limit = plane_columns(objective) is not None and not run.settings.get("model")
+    limit = separation_of(objective, descent) if has_limit else None
+    plane = Plane(run, objective, getattr(X, "columns", None), limit)
     if ax is None:
         with journal_style(chosen):
             figure = boundary_figure(plane, title, shown=True)
     else:
-        legend(ax, boundary_panel(ax, plane, title), fontsize="small")
+        with rc_context(colour_cycle(chosen)):
+            legend(ax, boundary_panel(ax, plane, title), fontsize="small")
         figure = ax.get_figure(root=True)  # type: ignore[assignment]
     add_missing_fonts(figure)
     if save is not None and Path(save).suffix.lower() == ".gif":

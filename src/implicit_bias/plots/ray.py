@@ -47,9 +47,7 @@ def _path_panel(ax: Axes, lines: pd.DataFrame) -> None:
 
 
 def _margins_panel(ax: Axes, lines: pd.DataFrame) -> None:
-    for index, (kind, label) in enumerate(
-        {"separated": "separated", "overlap": "overlapping"}.items()
-    ):
+    for index, (kind, label) in enumerate([("separated", "separated"), ("overlap", "overlapping")]):
         look: dict[str, Any] = line_style(index) | {"linewidth": 0.4, "alpha": 0.6}
         ax.plot(lines.index, lines[kind].to_numpy(), **look)
         ax.plot([], [], label=f"{label} rows", **line_style(index))
@@ -63,7 +61,7 @@ def _gaps_panel(ax: Axes, lines: pd.DataFrame) -> None:
     logs = np.log10(lines[list(labels)].clip(lower=np.finfo(float).tiny))
     for (name, series), line in logs.items():
         if series == "descent":
-            ax.plot(line, label=labels[name], **line_style(2 * (name == "finite")))
+            ax.plot(line, label=labels[name], **line_style(2 if name == "finite" else 0))
         elif name == "loss":
             ax.plot(line, label="asymptote of the loss", **THEORY)
     time_axis(ax, max(lines.index.max(), 1), ticks=4)

@@ -9,7 +9,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from implicit_bias.plots.curves import LIMIT, REFERENCES, WITHIN_SPAN, fit_axes, shown_column
-from implicit_bias.plots.style import COLOURS, THEORY, current_style, line_style
+from implicit_bias.plots.style import COLOURS, THEORY, line_style
 from implicit_bias.spec.style import Style
 
 Lines = dict[str, dict[str, Any]]  # Line properties by label.
@@ -18,17 +18,15 @@ _OPTIMIZERS = dict(zip(["gd", "momentum", "adam", "sgd", "adagrad", "flow"], COL
 _ASYMPTOTE: dict[str, Any] = THEORY | {"linestyle": (0, (1, 2)), "linewidth": 0.8}
 
 
-def run_lines(names: Iterable[str], style: Style | None = None) -> Lines:
+def run_lines(names: Iterable[str], style: Style) -> Lines:
     """A run's colour depends on its name alone, unless the style gives a palette.
 
     The dashes go by its place, so any two runs differ, also in grey.
     """
-    style, lines = style or current_style(), {}
-    given = style.colours or {}
-    for index, name in enumerate(names):
-        lines[name] = line_style(index, style)
-        if isinstance(given, dict):
-            lines[name]["color"] = given[name] if name in given else _colour_of(name)
+    lines = {name: line_style(index) for index, name in enumerate(names)}
+    if isinstance(given := style.colours or {}, dict):
+        for name, line in lines.items():
+            line["color"] = given.get(name) or _colour_of(name)
     return lines
 
 
@@ -51,7 +49,7 @@ def bands(ax: Axes, rows: pd.DataFrame, x: str, y: str, lines: Lines, middle: st
     ax.set(xlabel="", ylabel="")
 
 
-def runs_panel(ax: Axes, rows: pd.DataFrame, lines: Lines, ticks: int = 8) -> Lines:
+def runs_panel(ax: Axes, rows: pd.DataFrame, lines: Lines, ticks: int) -> Lines:
     """One curve of a table with the column `run`. It returns the entries for a legend."""
     partial = rows.loc[rows["series"] == WITHIN_SPAN, "run"]
     # An asymptote is left out where it is another run's, or that of only a part of the weights.

@@ -74,11 +74,11 @@ def journal_style(style: StyleLike = None) -> Iterator[Style]:
     settings |= dict.fromkeys(small, style.points * 8 / _POINTS) | {
         "font.size": style.points,
         "font.family": families(style.font),
-        "axes.prop_cycle": cycler(color=palette(style)),
     }
     token = _current.set(style)
     try:
-        with matplotlib.style.context(["default", settings | _FIXED]), remembered_formulas():
+        sheets = ["default", settings | _FIXED | colour_cycle(style)]
+        with matplotlib.style.context(sheets), remembered_formulas():
             yield style
     finally:
         _current.reset(token)
@@ -88,8 +88,12 @@ def current_style() -> Style:
     return _current.get() or Style()
 
 
-def palette(style: Style) -> list[Any]:
-    """The colours that lines take in turn."""
+def colour_cycle(style: Style) -> dict[Any, Any]:
+    """Matplotlib's setting of the colours that lines take in turn."""
+    return {"axes.prop_cycle": cycler(color=_palette(style))}
+
+
+def _palette(style: Style) -> list[Any]:
     if isinstance(style.colours, str):
         import seaborn
 
@@ -133,9 +137,9 @@ def new_figure(height: float, shown: bool = False) -> Figure:
     return pyplot.figure(figsize=size, dpi=dpi, layout="constrained", FigureClass=StyledFigure)
 
 
-def line_style(index: int, style: Style | None = None) -> dict[str, Any]:
+def line_style(index: int) -> dict[str, Any]:
     """Colour and dashes together, so that curves stay apart in grey print too."""
-    colours = palette(style or current_style())
+    colours = matplotlib.rcParams["axes.prop_cycle"].by_key()["color"]
     return {"color": colours[index % len(colours)], "dashes": DASHES[index % len(DASHES)]}
 
 
