@@ -16,7 +16,6 @@ SOURCES = {
     "models-deep-linear": "models/deep-linear",
     "models-passage": "models/passage",
     "models-two-layer": "models/two-layer",
-    "figure3-continued": "figure3-continued",
     "optimizers": "optimizers/margins",
     "ray": "iris-3/ray",
     "reach": "breast-cancer/reach",
@@ -29,8 +28,8 @@ ib.plot_boundary(run, X, y, save="boundary.gif")
 
 
 def small(picture: Image.Image, colours: int = 256) -> Image.Image:
-    method = Image.Quantize.MAXCOVERAGE
-    return picture.convert("RGB").quantize(colours, method, dither=Image.Dither.NONE)
+    method = Image.Quantize.MAXCOVERAGE  # Without k-means, it tints the grey areas.
+    return picture.convert("RGB").quantize(colours, method, kmeans=1, dither=Image.Dither.NONE)
 
 
 def from_the_notebook() -> None:

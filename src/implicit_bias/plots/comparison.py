@@ -8,7 +8,8 @@ from implicit_bias.measure.paper import TOLERANCE
 from implicit_bias.plots.axes import decades
 from implicit_bias.plots.layout import drawn_entries, legend
 from implicit_bias.plots.paper import curve_name
-from implicit_bias.plots.style import band, new_figure
+from implicit_bias.plots.runs import bands
+from implicit_bias.plots.style import new_figure
 
 _QUANTITIES = {"norm_over_final": "‖𝑤(𝑡)‖ over its final value", "mean_loss": "mean loss"}
 
@@ -34,11 +35,12 @@ def difference_panel(ax: Axes, table: pd.DataFrame) -> None:
     """Each curve's difference in percent, with the band of its seeds."""
     ax.axhspan(-100 * TOLERANCE, 100 * TOLERANCE, color="0.92", linewidth=0)
     ax.axhline(0, color="black", linewidth=0.5)
-    groups = table.groupby(["figure", "curve"], sort=False)
-    for index, ((number, curve), rows) in enumerate(groups):
-        percent = 100 * (rows[["ours", "lowest", "highest"]].div(rows["published"], axis=0) - 1)
-        line = {"color": f"C{index}", "marker": "osv^DP"[index % 6], "ms": 3, "linewidth": 0.9}
-        band(ax, rows["t"], percent, "ours", label=f"Figure {number}, {curve_name(curve)}", **line)
+    percent = 100 * (table[["lowest", "ours", "highest"]].div(table["published"], axis=0) - 1)
+    runs = [f"Figure {row.figure}, {curve_name(str(row.curve))}" for row in table.itertuples()]
+    rows = percent.assign(t=table["t"], run=runs).melt(["t", "run"])  # Ours is the three's median.
+    look = {"markers": True, "dashes": False, "ms": 4.5, "mew": 0, "linewidth": 0.9}
+    bands(ax, rows, "t", "value", "median", **look)
+    ax.legend().remove()  # The figure has one for both panels.
     ax.set_xscale("log")
     decades(ax.xaxis, 10)
 

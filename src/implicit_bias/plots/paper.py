@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from implicit_bias.plots.axes import decades, exponent_axis, time_axis
 from implicit_bias.plots.layout import drawn_entries, legend
-from implicit_bias.plots.runs import bands
+from implicit_bias.plots.runs import bands, look_of
 from implicit_bias.plots.style import GREY, THEORY, line_style, new_figure
 
 _PANELS = {
@@ -39,8 +39,8 @@ def paper_figure(plane: pd.DataFrame, curves: pd.DataFrame, clock: str) -> Figur
     lines = {name: line_style(index) for index, name in enumerate(curves["curve"].unique())}
     curves = curves.assign(run=curves["curve"], log10_t=np.log10(curves["t"]))
     for letter, (quantity, _) in _PANELS.items():
-        ax = axes[letter]
-        bands(ax, curves[curves["quantity"] == quantity], "log10_t", "value", lines, "mean")
+        ax, rows = axes[letter], curves[curves["quantity"] == quantity]
+        bands(ax, rows, "log10_t", "value", "mean", **look_of(lines))
         time_axis(ax, curves["log10_t"].max(), ticks=4)
         ax.set_xlabel(f"{clock} 𝑡" if letter in "DE" else "")
         if letter != "B":

@@ -30,23 +30,20 @@ def run_lines(names: Iterable[str], style: Style) -> Lines:
     return lines
 
 
-def bands(ax: Axes, rows: pd.DataFrame, x: str, y: str, lines: Lines, middle: str) -> None:
+def bands(ax: Axes, rows: pd.DataFrame, x: str, y: str, middle: str, **look: Any) -> None:
     """For each `run`, the "mean" or the "median" over its seeds, in the band of their range."""
-    sns.lineplot(
-        rows,
-        x=x,
-        y=y,
-        hue="run",
-        style="run",
-        palette={name: line["color"] for name, line in lines.items()},
-        dashes={name: line["dashes"] for name, line in lines.items()},
-        estimator=middle,
-        errorbar=lambda seeds: (seeds.min(), seeds.max()),
-        err_kws={"linewidth": 0},
-        legend=False,
-        ax=ax,
-    )
+    band = {"errorbar": lambda seeds: (seeds.min(), seeds.max()), "err_kws": {"linewidth": 0}}
+    sns.lineplot(rows, x=x, y=y, hue="run", style="run", estimator=middle, ax=ax, **band, **look)
     ax.set(xlabel="", ylabel="")
+
+
+def look_of(lines: Lines) -> dict[str, Any]:
+    """The keywords under which seaborn draws these lines, and leaves their legend to us."""
+    return {
+        "palette": {name: line["color"] for name, line in lines.items()},
+        "dashes": {name: line["dashes"] for name, line in lines.items()},
+        "legend": False,
+    }
 
 
 def runs_panel(ax: Axes, rows: pd.DataFrame, lines: Lines, ticks: int) -> Lines:
@@ -56,7 +53,7 @@ def runs_panel(ax: Axes, rows: pd.DataFrame, lines: Lines, ticks: int) -> Lines:
     has_theory = (rows["series"] == "theory") & ~rows["run"].isin(partial)
     rows = rows[rows["series"].isin(["descent", "stability limit"]) | has_theory]
     column, entries = shown_column(rows), dict(lines)
-    bands(ax, rows[rows["series"] == "descent"], "log10_t", column, lines, "median")
+    bands(ax, rows[rows["series"] == "descent"], "log10_t", column, "median", **look_of(lines))
     references = rows[rows["series"] != "descent"].drop_duplicates(["run", "series", "log10_t"])
     for (name, series), line in references.groupby(["run", "series"], sort=False):
         style = entries[REFERENCES[series]] = _ASYMPTOTE if series == "theory" else LIMIT

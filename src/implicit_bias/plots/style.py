@@ -8,7 +8,6 @@ from typing import Any
 
 import matplotlib.style
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
@@ -75,10 +74,10 @@ def journal_style(style: StyleLike = None) -> Iterator[Style]:
         "font.size": style.points,
         "font.family": families(style.font),
     }
+    settings |= colour_cycle(style)
     token = _current.set(style)
     try:
-        sheets = ["default", settings | _FIXED | colour_cycle(style)]
-        with matplotlib.style.context(sheets), remembered_formulas():
+        with matplotlib.style.context(["default", settings | _FIXED]), remembered_formulas():
             yield style
     finally:
         _current.reset(token)
@@ -141,12 +140,6 @@ def line_style(index: int) -> dict[str, Any]:
     """Colour and dashes together, so that curves stay apart in grey print too."""
     colours = matplotlib.rcParams["axes.prop_cycle"].by_key()["color"]
     return {"color": colours[index % len(colours)], "dashes": DASHES[index % len(DASHES)]}
-
-
-def band(ax: Axes, x: pd.Series, rows: pd.DataFrame, middle: str, **line: Any) -> None:
-    """The column `middle` as a line, in a band from "lowest" to "highest"."""
-    ax.plot(x, rows[middle], **line)
-    ax.fill_between(x, rows["lowest"], rows["highest"], color=line["color"], alpha=0.2, lw=0)
 
 
 def fix_layout(figure: Figure) -> None:

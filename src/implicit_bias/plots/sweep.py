@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from implicit_bias.measure.sweep_table import FAILURES
 from implicit_bias.plots.axes import LONG, exponent_axis, time_axis
 from implicit_bias.plots.layout import label_last_row, legend
-from implicit_bias.plots.style import GREY, band, line_style, new_figure
+from implicit_bias.plots.style import GREY, line_style, new_figure
 
 _QUANTITIES = {
     "norm": "norm ‖𝑤‖",
@@ -36,7 +36,7 @@ def step_size_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
     for ax, rows in panels:
         failing = list(rows.loc[_failed(rows) > 0, "optimizer"].unique())
         for name, line in rows.groupby("optimizer", sort=False):
-            band(ax, exponents[line.index], line, "median", linewidth=1.1, **styles[name], **dots)
+            _band(ax, exponents[line.index], line, **styles[name], **dots)
             if name in failing:
                 x, top = exponents[line.index[_failed(line) > 0]], ax.get_xaxis_transform()
                 lane = np.full(len(x), 1 - 0.06 * failing.index(name))  # Along the top edge.
@@ -58,7 +58,7 @@ def time_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
     for ax, rows in panels:
         for lane, (size, colour) in enumerate(zip(steps, colours, strict=True)):
             line = rows[rows[step] == size].sort_values("log10_t")
-            band(ax, line["log10_t"], line, "median", linewidth=1.1, color=colour)
+            _band(ax, line["log10_t"], line, color=colour)
             if _failed(line).any() and ax in figure.axes[_COLUMNS - 1 :: _COLUMNS]:
                 # Beside the row, since the time at which it happened is not known.
                 ax.plot(1.1, 0.9 - 0.12 * lane, color=colour, transform=ax.transAxes, **_CROSS)
@@ -68,6 +68,12 @@ def time_figure(bands: pd.DataFrame, step: str, title: str) -> Figure:
     entries = {f"{size:.3g}": {"color": c} for size, c in zip(steps, colours, strict=True)}
     _finish(figure, title, entries, bands, title=_STEPS[step])
     return figure
+
+
+def _band(ax: Axes, x: pd.Series, rows: pd.DataFrame, **line: Any) -> None:
+    """The seeds are summarised already. Seaborn would do that again, in ten times the time."""
+    ax.plot(x, rows["median"], linewidth=1.1, **line)
+    ax.fill_between(x, rows["lowest"], rows["highest"], color=line["color"], alpha=0.2, lw=0)
 
 
 def _failed(bands: pd.DataFrame) -> pd.Series:
