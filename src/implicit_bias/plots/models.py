@@ -50,7 +50,7 @@ def deep_linear_figure(table: pd.DataFrame, titles: dict[str, str]) -> Figure:
 def two_layer_figure(table: pd.DataFrame, titles: dict[str, str], plane: Plane) -> Figure:
     """`plane` is that of the table's first run."""
     figure = new_figure(3.2)
-    left, right = figure.subfigures(1, 2, width_ratios=[1.3, 1])
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=[1.3, 1])[0]
     points = boundary_panel(left.subplots(), plane, f"(A) {titles[table['run'].iloc[0]]}")
     legend(figure, {**points, **_margins(right.subplots(), table, titles)})
     return figure
