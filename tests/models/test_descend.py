@@ -54,7 +54,7 @@ def test_log_time_meets_exact_step_a_million(model, y, optimizer):
     settings = {"log10_t": [6], "model": model, "optimizer": optimizer, "sample_weight": WEIGHTS}
     far, exact = ib.descend(X, y, **settings), ib.descend(X, y, exact=True, **settings)
     assert far.handover < 10**5 and exact.handover is None
-    assert np.linalg.norm(far.w - exact.w) / np.linalg.norm(exact.w) <= far.error <= 1e-8
+    assert np.linalg.norm(far.w - exact.w) / np.linalg.norm(exact.w) <= min(far.error, 1e-8)
 
 
 def test_steps_follow_a_gradient_written_by_hand():
@@ -190,7 +190,7 @@ def test_many_parameters_meet_exact_steps():
     rows = np.random.default_rng(0).normal(size=(50, 210))
     far, exact = (ib.descend(rows, log10_t=[5], model="diagonal", exact=e) for e in (False, True))
     assert far.handover
-    assert np.linalg.norm(far.w - exact.w) / np.linalg.norm(exact.w) <= far.error <= 1e-8
+    assert np.linalg.norm(far.w - exact.w) / np.linalg.norm(exact.w) <= min(far.error, 1e-8)
 
 
 def centred(theta, X):
@@ -205,3 +205,16 @@ def test_a_function_may_bring_its_start_and_mix_the_samples():
     run = ib.descend(X, TWO, log10_t=1e4, model=f"{__name__}:centred")
     assert run.settings["step_size"] == pytest.approx(expected.settings["step_size"])
     np.testing.assert_allclose(run.w, expected.w, rtol=1e-8)
+
+
+def test_a_weight_that_has_yet_to_move_is_not_at_rest():
+    """The first column is fitted by step 10⁶, and the intercept starts to move near step 10¹²."""
+    rows, labels = np.column_stack([1e6 * np.arange(1, 5), np.ones(4)]), [0, 0, 1, 1]
+    expected = ib.descend(rows, labels, log10_t=[30], step_size=1e-14).w
+    run = ib.descend(rows, labels, log10_t=[30], step_size=1e-14, model=linear, w0=[0, 0])
+    np.testing.assert_allclose(run.w, expected, rtol=1e-6)
+
+
+def test_a_nan_on_the_way_is_named():
+    with pytest.raises(ib.DivergedError, match="returns NaN"):
+        ib.descend(X, TWO, log10_t=9, model=lambda t, X: X @ jnp.sqrt(t), w0=[1, 1])

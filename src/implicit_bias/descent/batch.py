@@ -108,7 +108,7 @@ def run_each(
         w, handover, error, obstacle = followed
         # A network can outgrow its default step, and in log time a smaller one costs nothing.
         if obstacle and model and stepper and chosen and has_sharpened(objective, stepper, step):
-            return alone(step / 1000, chosen)
+            return alone(step / 1000, chosen=False)
         if obstacle:
             return UnreachableError(obstacle, run(step, w, handover, error) if len(w) else None)
         return run(step, w, handover, error)

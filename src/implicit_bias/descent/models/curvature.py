@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg.lapack import dgetrf, dgetrs
 
+from implicit_bias.descent.log_time.collocation import MIDDLE
 from implicit_bias.descent.log_time.curvature import Spectral
 
 _IGNORED = 0.2  # h times the eigenvalues that are left out: too little to slow Newton's method.
@@ -26,16 +27,14 @@ def stiff_rows(G: np.ndarray, h: float) -> np.ndarray:
 def at_one_node(G: np.ndarray, B: np.ndarray | None, h: float, cost: float) -> Spectral:
     """Without B, the smaller matrix GGᵀ has the same eigenvalues."""
     if B is not None:
-        values, vectors = np.linalg.eigh(G.T @ G + B)
-        rounding = len(values) * np.finfo(float).eps * values[-1]  # It would pass for instability.
-        return Spectral(np.where(np.abs(values) > rounding, values, 0.0), vectors, cost)
+        return Spectral(*np.linalg.eigh(G.T @ G + B), cost)
     values, vectors = np.linalg.eigh(G @ G.T)
     kept = h * values > _IGNORED
     return Spectral(values[kept], G.T @ (vectors[:, kept] / np.sqrt(values[kept])), cost)
 
 
 class AtEachNode:
-    """H with each node's own G. `middle` is the H of the middle node, which stands for all else.
+    """H with each node's own G.
 
     If G turns by an angle δ along the interval, one G for all nodes multiplies Newton's error by
     about hG²δ² in two iterations. That would keep the intervals at a thousandth of their length.
@@ -43,8 +42,9 @@ class AtEachNode:
 
     cost = 0.0
 
-    def __init__(self, G: np.ndarray, B: np.ndarray | None, h: float, middle: Spectral) -> None:
-        self.lowest, self.largest, self.stiffest = middle.lowest, middle.largest, middle.stiffest
+    def __init__(self, G: np.ndarray, B: np.ndarray | None, h: float) -> None:
+        middle = at_one_node(G[MIDDLE], None, h, self.cost)
+        self.lowest, self.largest, self.stiffest = 0.0, middle.largest, middle.stiffest
         self._G, self._signs = G, np.ones(G.shape[1])
         if B is not None:  # Its stiff part joins G as further rows, each with its sign.
             values, vectors = np.linalg.eigh(B)

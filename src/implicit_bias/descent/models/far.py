@@ -22,6 +22,9 @@ MOST_GRADIENTS = 5_000_000
 _FEASIBLE_SECONDS = 600
 # Between the curve and the exact steps. A squared ReLU needs many intervals, whose errors add up.
 _AGREEMENT = 1e-9
+# Where a second derivative jumps, the last coefficient understates an interval's error. With the
+# squared ReLU, the true error was up to 8 times the engine's estimate.
+_ROUGHNESS = 20
 
 
 def within_limits(objective: Objective, descent: Descent, horizon: float) -> Descent:
@@ -56,6 +59,7 @@ def follow_model(
     equation = copy(equation)
     equation.agreement = _AGREEMENT
     followed = follow(ModelField(objective, w0), equation, log10_t, w0, stepper)
+    followed = followed._replace(error=_ROUGHNESS * followed.error)
     if not followed.obstacle:
         return followed
     return followed._replace(
@@ -64,6 +68,7 @@ def follow_model(
     )
 
 
+@np.errstate(over="ignore")  # A slope of e⁻¹⁰⁰⁰ is rightly 0.
 def has_sharpened(objective: Objective, stepper: Stepper, step_size: float) -> bool:
     """Whether η‖∇²L‖ has grown past 1 at the last exact step, on its way to the 2 of a swing."""
     (w,) = stepper.advance(np.array([stepper.t]))

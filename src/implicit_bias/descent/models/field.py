@@ -17,6 +17,7 @@ _FEW_ROWS, _MOST_ROWS = 40, 500
 _LITTLE_TURN = 3.0  # Up to this hG²δ², one G serves all the nodes, and some later intervals.
 _COST = 20  # Of that one G, in Newton iterations.
 _HELD = 1e6  # A row's a‖∇u‖² from which the others can no longer move its margin.
+_STILL = 1e-9  # A speed dθ/ds below this share of θ is lost in the tolerance.
 _CANCELS = 1e-13  # A sum this small beside its terms is rounding.
 
 
@@ -24,7 +25,7 @@ class ModelField(Field):
     """Use it under `jax_settings`. The engine's nodes are its last axis, and the rows' first."""
 
     margin_tolerance = 1e-6  # A model has no log log t to resolve.
-    least_progress = 0.02  # Slower than that, it is sliding on a kink or lost in rounding.
+    least_progress = 0.1  # Slower than that, it is sliding on a kink or lost in rounding.
 
     def __init__(self, objective: Objective, w0: np.ndarray) -> None:
         super().__init__(objective)
@@ -57,14 +58,22 @@ class ModelField(Field):
         B = None
         if len(w) <= _MOST_DENSE and on_floor:
             B = -self._run(ModelRows.bent, w, a, np.eye(len(w)))
-        self._sizes, middle = np.abs(J[-1]), at_one_node(G[MIDDLE], B, h, _COST)
-        if B is None:  # Errors are then taken to grow as θ does.
-            before, after = self.size(trial.log_time[-1], np.array([trial.w, W[-1]]))
-            middle.lowest = -np.clip(np.log(after / before), 0, 1) / h
         turn = h * np.vdot(a, np.square(J[-1] - J[MIDDLE]).sum(axis=-1))
-        if G.shape[1] > (_FEW_ROWS if turn < _LITTLE_TURN else _MOST_ROWS):
-            return middle
-        return AtEachNode(G, B, h, middle)
+        is_large = G.shape[1] > (_FEW_ROWS if turn < _LITTLE_TURN else _MOST_ROWS)
+        H = at_one_node(G[MIDDLE], B, h, _COST) if is_large else AtEachNode(G, B, h)
+        self._sizes, H.lowest = np.abs(J[-1]), -self._log_growth(trial) / h
+        return H
+
+    def _log_growth(self, trial: Trial) -> float:
+        """Errors grow as θ does, or on the way off a saddle as dθ/dt, which is such a deviation.
+
+        H's lowest eigenvalue would say it more exactly, but a slightly wrong guess swamps it.
+        """
+        before, after = self.size(trial.log_time[-1], np.array([trial.w, trial.end]))
+        speeds = np.linalg.norm(np.diff(trial.Z), axis=0) / np.diff(trial.log_time)
+        first, last = speeds[[0, -1]] + _STILL * after
+        quickening = np.log(last / first) - (trial.log_time[-1] - trial.log_time[0])
+        return float(np.clip(max(np.log(after / before), quickening), 0, 1))
 
     def freeze(self, trial: Trial, curvature: Curvature, tolerance: np.ndarray) -> bool:
         """A model that cannot fit the data rests where g cancels and every sample holds θ still."""
