@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 
+import flax.linen as nn
 import jax
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from scipy.special import log_softmax
 
 from implicit_bias.network import epochs as epochs_module
 from implicit_bias.network.epochs import Epochs, augmented
-from implicit_bias.network.models import ResNet
+from implicit_bias.network.models import ResNet, SmallNetwork
 from implicit_bias.network.recipe import Batches, Recipe, draw
 from tests.network.tiny import RECIPE, Linear, noise
 
@@ -94,6 +95,17 @@ def test_float32_asks_for_all_its_bits_in_every_product():
     products = re.findall(r"stablehlo\.(?:convolution|dot_general).*", step)
     assert len(products) > 20
     assert all("HIGHEST" in each for each in products)
+
+
+def test_the_small_network_on_tiny_images_is_flax_s_convolution():
+    x = np.random.default_rng(0).normal(size=(3, 8, 7, 1)).astype(np.float32)
+    variables = jax.jit(SmallNetwork().init)(jax.random.key(0, impl="rbg"), x, False)
+    hidden, weights = x, variables["params"]
+    for name, layer in [("first", nn.Conv(8, (3, 3), 1, 0)), ("second", nn.Conv(16, (4, 4), 2, 0))]:
+        hidden = nn.relu(layer.apply({"params": weights[name]}, hidden))
+    expected = hidden.reshape(3, -1) @ weights["last"]["kernel"]
+    found = jax.jit(SmallNetwork().apply)(variables, x, False)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_resnet_44_has_the_layers_of_its_name():

@@ -21,15 +21,14 @@ _VALIDATION_BATCH = 2000
 
 
 class Epochs:
-    """A GPU gets a whole epoch as one program. The CPU gets a step at a time, because XLA's
-    CPU convolutions are several times slower inside a compiled loop."""
+    """An epoch is one program. But XLA's convolutions on the CPU are several times slower inside
+    a compiled loop, so there a model that has some takes a step at a time."""
 
     def __init__(
         self, model: nn.Module, images: Images, recipe: Recipe, *, whole: bool | None = None
     ) -> None:
         accelerated = jax.default_backend() != "cpu"
         self.precision = recipe.precision or ("bfloat16" if accelerated else "float32")
-        self._whole = accelerated if whole is None else whole
         self._model = model.clone(dtype=jnp.dtype(self.precision))
         self._images, self._recipe = images, recipe
         self._train = jax.device_put((images.train, images.train_labels))
@@ -38,7 +37,9 @@ class Epochs:
             for i in range(0, len(images.validation), _VALIDATION_BATCH)
         ]
         self._key = jax.random.key(recipe.seed, impl="rbg")  # The default is slow to compile.
-        self.shapes = jax.eval_shape(self._start, self._key)
+        program, self.shapes = jax.make_jaxpr(self._start, return_shape=True)(self._key)
+        convolves = "conv_general_dilated" in str(program)
+        self._whole = (accelerated or not convolves) if whole is None else whole
         self._steps = jax.jit(self._epoch if self._whole else self._step, donate_argnums=0)
         self._scores = jax.jit(self._validate)
 

@@ -9,6 +9,7 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from implicit_bias.spec.network import checked_depth
 
@@ -21,10 +22,26 @@ class SmallNetwork(nn.Module):
 
     @nn.compact
     def __call__(self, x: jax.Array, training: bool) -> jax.Array:
-        convolution = partial(nn.Conv, padding="VALID", dtype=self.dtype)
+        method = _as_one_product if x[0].size <= 64 else None
+        convolution = partial(
+            nn.Conv, padding="VALID", dtype=self.dtype, conv_general_dilated=method
+        )
         x = nn.relu(convolution(8, (3, 3), name="first")(x))
         x = nn.relu(convolution(16, (4, 4), strides=2, name="second")(x))
         return nn.Dense(self.classes, dtype=jnp.float32, name="last")(x.reshape(len(x), -1))
+
+
+def _as_one_product(x: jax.Array, kernel: jax.Array, strides: Any, *_: Any, **__: Any) -> jax.Array:
+    """An unpadded convolution as a dense matrix, which on tiny images takes XLA half the time."""
+    rows, columns = (  # Per axis: whether an output, at a tap of the kernel, sees a pixel.
+        np.eye(size, dtype=x.dtype)[
+            np.arange(0, size - taps + 1, stride)[:, None] + np.arange(taps)
+        ]
+        for size, taps, stride in zip(x.shape[1:3], kernel.shape, strides, strict=False)
+    )
+    matrix = jnp.einsum("ipa,jqb,pqcd->abcijd", rows, columns, kernel)
+    outputs = x.reshape(len(x), -1) @ matrix.reshape(x[0].size, -1)
+    return outputs.reshape(len(x), *matrix.shape[3:])
 
 
 class ResNet(nn.Module):
