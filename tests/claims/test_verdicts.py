@@ -210,6 +210,15 @@ def test_no_claim_fails_on_raw_columns(seed):
     assert not with_status(claims, "FAILED")
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_degenerate_data_keeps_its_two_levels_in_any_axes(seed):
+    rows = np.array([[1, 2, 0, 0], [1, -1, 0, 0], [1, 0, 1, 0], [1, 5, 1, 0]])
+    turn = np.linalg.qr(np.random.default_rng(seed).standard_normal((4, 4))).Q
+    claim, checks = judge("iterated-logs", measured(rows @ turn if seed else rows / 100), "")
+    assert claim.passed
+    assert [check.name for check in checks] == ["the coefficient of level 2"]
+
+
 @given(
     seed=st.integers(0, 10**6),
     lattice=st.booleans(),

@@ -1,11 +1,14 @@
 """What the theory says about the residual r = w − ŵ log t − w̃ on its way to its limit."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.predict import prediction_of
 from implicit_bias.theory.prediction import Prediction
+from implicit_bias.theory.tolerances import CERTIFIED
 
 
 def row_weights(objective: Objective) -> np.ndarray:
@@ -22,10 +25,20 @@ def next_level(objective: Objective, p: Prediction) -> tuple[Objective, Descent,
     weightless = np.flatnonzero(objective.per_margin(p.on_margin & (p.alpha == 0)))
     rows = objective.rows.rows(weightless)
     logs = np.log(p.effective_step * row_weights(objective)[weightless]) - rows @ p.w_tilde.ravel()
-    rows -= p.within_span(rows.reshape(-1, *p.w_hat.shape)).reshape(rows.shape)
-    objective = Objective.of(rows, loss="exponential", sample_weight=np.exp(logs - logs.max()))
+    across = rows - p.within_span(rows.reshape(-1, *p.w_hat.shape)).reshape(rows.shape)
+    objective = Objective.of(across, loss="exponential", sample_weight=np.exp(logs - logs.max()))
     flow = Descent.of(loss="exponential", optimizer="flow", step_size=np.exp(logs.max()))
-    return objective, flow, prediction_of(objective, flow)
+
+    # Solve within those rows' span, or the projection's rounding would pass for small features.
+    _, sizes, axes = np.linalg.svd(across, full_matrices=False)
+    axes = axes[sizes >= min(CERTIFIED * np.abs(rows).max(), sizes[0])]
+    found = prediction_of(objective.with_features(objective.X @ axes.T), flow)
+    vectors = ("w_hat", "w_tilde", "levels", "spanning_samples")
+    return (
+        objective,
+        flow,
+        replace(found, **{name: getattr(found, name) @ axes for name in vectors}),
+    )
 
 
 def support_modes(
