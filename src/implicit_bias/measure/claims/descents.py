@@ -27,6 +27,9 @@ _STEP_WORK = 4e4  # Multiplications in a step, beyond which fewer steps are chec
 _MARGIN_WORK = 200  # What the loss of one margin costs, in multiplications.
 _ENTRIES = 2 * 10**6  # Margins or weights over all times, beyond which times are left out.
 _FEWEST = 48  # Times or steps, however many the rows.
+_WINDOWS = 128  # Along the flow. That puts several between the transient and the rounding of r.
+_EARLY = 30  # A log10_t that takes in the transient of raw data, which lasts to about 20.
+_WHOLE = 35  # The log t up to which a double tells one step from the next.
 
 
 def evidence_of(
@@ -39,9 +42,7 @@ def evidence_of(
 ) -> Evidence | Split:
     descent = descent.but(step_size=run.settings["step_size"])
     rows, entries = len(objective.X) * objective.rivals, theory.w_hat.size
-    held = max(
-        _ENTRIES // entries, _FEWEST // 4
-    )  # Iterates are held whole, margins only in blocks.
+    held = max(_ENTRIES // entries, _FEWEST // 4)  # Iterates that are in memory at once.
     s, w = saved_iterates(run, min(max(_ENTRIES // rows, _FEWEST), held))
     saved = Trajectory(objective, descent, s, w, run.error)
     small = rows * entries <= _SMALL
@@ -57,7 +58,7 @@ def evidence_of(
         e = replace(e, error=e.error * np.interp(np.log(run.handover), e.s, e.size) / e.size[-1])
     if descent.optimizer == "gd" and not descent.batch_size:
         affordable = steps * _STEP_WORK / (len(objective.X) * entries + _MARGIN_WORK * rows)
-        count = min(steps, max(affordable, _FEWEST), held, np.exp(min(s[-1], 20)))
+        count = min(steps, max(affordable, _FEWEST), held, np.exp(min(s[-1], _WHOLE)))
         e = replace(e, steps=first_steps(e, round(count)))
     if small and objective.loss.TAIL and not prediction.degenerate:
         e = replace(e, flow=flow_from_elsewhere(e))
@@ -68,7 +69,7 @@ def saved_iterates(run: Run, most: int) -> tuple[np.ndarray, np.ndarray]:
     """s = log t and the flat iterates at about `most` of the run's times, the last among them."""
     s = run.log10_t * np.log(10)
     if run.settings["optimizer"] != "flow":  # It saves the nearest whole step.
-        s = np.where(s < 35, np.log(np.rint(np.exp(np.minimum(s, 35)))), s)
+        s = np.where(s < _WHOLE, np.log(np.rint(np.exp(np.minimum(s, _WHOLE)))), s)
     order = np.unique(s, return_index=True)[1]
     order = order[s[order] > 0] if s.max() > 0 else order  # No ratio to log t exists at t = 1.
     kept = order[:: -1 - len(order) // (most + 1)][::-1]
@@ -91,10 +92,10 @@ def flow_from_elsewhere(e: Iterates) -> Iterates | str:
     """
     if e.rounding > RESOLUTION:
         return "rounding hides the margins of ŵ; standardize the columns"
-    settled = e.prediction.log10_horizon if e.prediction.spans_data else 30
+    settled = e.prediction.log10_horizon if e.prediction.spans_data else _EARLY
     end = max(min(e.s[-1], settled * np.log(10)), 1)
     h = min(2 / e.prediction.kappa, end / 2)
-    count = np.clip(_ENTRIES // (4 * len(e.alpha)), _FEWEST // 4, 128)
+    count = np.clip(_ENTRIES // (4 * len(e.alpha)), _FEWEST // 4, _WINDOWS)
     s = np.add.outer(np.geomspace(0.25, end - h, count), [-STRIDE, 0, STRIDE, h]).ravel()
 
     # A random direction in the support's span, added to ŵ so that no margin is lower than at w(0).

@@ -81,7 +81,7 @@ def residual_bounded(e: Evidence) -> list[Check]:
     first, r = ready.argmax(), e.r
     bound = np.linalg.norm(e.w_tilde) + np.linalg.norm(r[first]) + growth[first]
     after = ready.any() & (e.s > e.s[first])
-    noise = e.expansion.error["numerical error"] + e.dual_rounding * e.s * (not e.full_rank)
+    noise = e.expansion.error["numerical error"] + e.undamped * e.s
     tolerance = {"numerical error": np.where(after, noise, np.inf)}
     return [Check("‖w − ŵ log t‖", e.s, norm(r + e.w_tilde), "<=", bound, tolerance).where(after)]
 

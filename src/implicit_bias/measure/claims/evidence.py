@@ -50,13 +50,11 @@ class Evidence(Iterates):
         expansion, s = self.expansion, np.log(np.maximum(self.s, 1))
         on_margin = self.objective.per_margin(self.prediction.on_margin).ravel()
         coupling = expansion.tail + self.largest_margin(expansion.within, on_margin)
-        return Evidence(
-            *(objective, flow, s, self.w - self.within_span(self.w), self.error + self.rounding),
-            prediction,
-            coupling=np.where(expansion.settled & (s > 0), coupling, np.inf),
-            push=self.s * (self.sums.fading_force + expansion.disturbance),
-            left_out=self.size,
-        )
+        coupling = np.where(expansion.settled & (s > 0), coupling, np.inf)
+        # A force per unit of log t counts log t times on the slower time scale.
+        push = self.s * (self.sums.fading_force + expansion.disturbance)
+        run = objective, flow, s, self.w - self.within_span(self.w), self.error + self.rounding
+        return Evidence(*run, prediction, coupling=coupling, push=push, left_out=self.size)
 
     @cached_property
     def guaranteed_share(self) -> float:

@@ -55,9 +55,9 @@ class Expansion:
         self.path = run.w - r + self.outside[rest]
         self.offset = np.linalg.norm(run.w_tilde + self.outside[rest])  # ‖path − ŵ log t‖
 
-        # Bounds on ‖w − path‖ within the span and in all. Nothing damps rounding outside the span.
+        # Bounds on ‖w − path‖ within the span and in all.
         self.span_error: Terms = {"residual": bound, "numerical error": 2 * noise}
-        undamped = run.dual_rounding * np.abs(s - s[rest]) * (not run.full_rank)
+        undamped = run.undamped * np.abs(s - s[rest])
         self.error = self.span_error | {"drift": drift, "rounding": noise + undamped}
         # A bound on the support's |z|. Stiff directions damp a numerical error δ, so that
         # Σ α (x·δ)² ≤ ‖δ‖², and a row with a large α feels less of it.

@@ -39,7 +39,6 @@ class Iterates(Trajectory):
     w_hat = property(lambda self: self.prediction.w_hat.ravel())
     w_tilde = property(lambda self: self.prediction.w_tilde.ravel())
     length = property(lambda self: np.linalg.norm(self.w_hat), doc="‖ŵ‖")
-    full_rank = property(lambda self: len(self.prediction.spanning_index) == self.w_hat.size)
     r = property(lambda self: self.w - np.outer(self.s, self.w_hat) - self.w_tilde)
     support = property(lambda self: self.alpha > 0, doc="S, or S₁ on degenerate data")
 
@@ -75,6 +74,11 @@ class Iterates(Trajectory):
     def dual_rounding(self) -> float:
         """Σ αx equals ŵ only to within this, as its terms may cancel."""
         return (ROUNDING + self.prediction.kkt_stationarity) * self.alpha @ self.row_lengths
+
+    @property
+    def undamped(self) -> float:
+        """That rounding moves w at this speed outside the support's span, if there is any room."""
+        return self.dual_rounding * (len(self.prediction.spanning_index) < self.w_hat.size)
 
     @cached_property
     def size(self) -> np.ndarray:

@@ -36,10 +36,8 @@ def iterated_logs(e: Evidence) -> list[Check]:
     while level.degenerate:
         level, name = level.next_level, f"the coefficient of level {len(checks) + 2}"
         unit = level.w_hat / level.length
-        measured, predicted = (
-            (level.w - level.w_tilde) @ unit / level.s,
-            next(directions).ravel() @ unit,
-        )
+        measured = (level.w - level.w_tilde) @ unit / level.s
+        predicted = next(directions).ravel() @ unit
         tolerance = times(1 / level.s, level.expansion.span_error)
         check = Check(name, e.s, measured, "=", predicted, tolerance, scale=level.length)
         checks.append(check.where(level.s > 0))
@@ -47,6 +45,5 @@ def iterated_logs(e: Evidence) -> list[Check]:
 
 
 def _vanishes(name: str, run: Iterates, expansion: Expansion) -> Check:
-    undamped = {"rounding": run.dual_rounding * run.s * (not run.full_rank)}
-    tolerance = times(1 / run.length, expansion.span_error | undamped)
+    tolerance = times(1 / run.length, expansion.span_error | {"rounding": run.undamped * run.s})
     return Check(name, run.s, norm(run.r) / run.length, "=", 0, tolerance, scale=1)

@@ -26,11 +26,8 @@ from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.separated import Separation
 
-OF_OVERLAP: list[Any] = [
-    partial.ray,
-    partial.finite_part,
-    partial.excess_loss,
-]  # These take a `Split`.
+# These take a `Split`, and all others an `Evidence`.
+OF_OVERLAP: list[Any] = [partial.ray, partial.finite_part, partial.excess_loss]
 CLAIMS: dict[str, Callable[[Any], list[Check]]] = {
     function.__name__.replace("_", "-"): function
     for function in [
