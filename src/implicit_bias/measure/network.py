@@ -11,6 +11,9 @@ from implicit_bias.network.history import MEASURES, History
 SHORTEST_WINDOW = 4  # The last epoch over the first.
 PARTS = 3  # Of the window. A trend has to hold in each.
 LEAST_GROWTH = 0.02  # Per decade of epochs, as a share.
+# Both tolerances are shares of the predicted value, and would catch an error of a tenth.
+SLOPE_TOLERANCE = 0.05
+ERROR_TOLERANCE = 0.08  # About three of the digits' forty misclassified images.
 
 
 def history_table(history: History) -> pd.DataFrame:
@@ -70,12 +73,11 @@ def network_claims(history: History, dataset: str) -> list[Claim]:
         return judged(effect, what, 10 ** slopes(values).min() - 1, ">=", LEAST_GROWTH, 0)
 
     before, after = history.validation_error_percent[[begin - 1, end - 1]]
-    standard_error = np.sqrt(before * (100 - before) / history.settings["validation_images"])
     falls = f"the flattest log-log slope of the training loss in {PARTS} spans"
-    stays = "the validation error's change in points, against one standard error"
+    stays = "the last validation error in percent, against the first"
     return [
-        judged("train-loss", falls, slopes(history.train_loss).max(), "<=", -1, 0.25),
+        judged("train-loss", falls, slopes(history.train_loss).max(), "<=", -1, SLOPE_TOLERANCE),
         grows("norm", "the last layer's norm", history.last_layer_norm),
         grows("validation-loss", "the validation loss", history.validation_loss),
-        judged("validation-error", stays, after - before, "<=", 0, standard_error),
+        judged("validation-error", stays, after, "<=", before, ERROR_TOLERANCE * before),
     ]
