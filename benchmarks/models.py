@@ -1,13 +1,12 @@
 """Models in log time, warm, against SciPy's LSODA on the same equation.
 
-    python -m benchmarks.models [--kinks]
+    python -m benchmarks.models
 
 LSODA gets 10⁴ compiled exact steps, then dθ/ds = g + e⁻ˢHg/2 and its Jacobian, compiled by JAX.
 It runs at the loosest of its tolerances that ends as near to the reference as we do, and the
-reference is its own result at the tightest. `--kinks` adds a large squared ReLU network.
+reference is its own result at the tightest.
 """
 
-import argparse
 from collections.abc import Callable
 
 import jax
@@ -82,9 +81,7 @@ def large(name: str, X: np.ndarray, y: np.ndarray, model: dict) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kinks", action="store_true")
-    kinks, random = parser.parse_args().kinks, np.random.default_rng(0)
+    random = np.random.default_rng(0)
 
     def sparse(samples: int, features: int) -> tuple[np.ndarray, np.ndarray]:
         X = random.normal(size=(samples, features))
@@ -101,8 +98,7 @@ def main() -> None:
         small(activation, *crossed(24, 2), {"name": "two_layer", "activation": activation})
     large("diagonal", *sparse(200, 1000), {"name": "diagonal"})
     large("deep linear", *sparse(200, 30), {"name": "deep_linear", "width": 32})
-    if kinks:
-        large("squared_relu", *crossed(200, 19), {"name": "two_layer", "width": 100})
+    large("squared_relu", *crossed(200, 19), {"name": "two_layer", "width": 100})
 
 
 if __name__ == "__main__":

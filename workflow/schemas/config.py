@@ -9,6 +9,7 @@ from snakemake.exceptions import WorkflowError
 from implicit_bias.spec.catalogue import users_file
 from implicit_bias.spec.datasets import Dataset
 from implicit_bias.spec.descent import Descent, Method
+from implicit_bias.spec.models import name_and_arguments
 from implicit_bias.spec.style import Style
 from implicit_bias.spec.types import Name, Section, cause, one_of
 from workflow.schemas.claims import Claims
@@ -108,6 +109,7 @@ class Config(Section):
                 for part, name in {
                     "optimizer": method.optimizer,
                     "schedule": method.schedule_name,
+                    "model": name_and_arguments(getattr(method, "model", None))[0],
                 }.items():
                     if ":" in name and not users_file(name):
                         raise ValueError(f"{part}: no module found for the import path {name!r}")

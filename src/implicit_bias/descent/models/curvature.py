@@ -21,7 +21,7 @@ def stiff_rows(G: np.ndarray, h: float) -> np.ndarray:
     traces = h * np.einsum("imp,imp->im", G, G).max(axis=0)
     order = np.argsort(traces)
     G = G[:, order[np.cumsum(traces[order]) > _IGNORED]]
-    return np.linalg.qr(G, mode="r") if G.shape[1] > G.shape[2] else G
+    return np.asarray(np.linalg.qr(G, mode="r")) if G.shape[1] > G.shape[2] else G
 
 
 def at_one_node(G: np.ndarray, B: np.ndarray | None, h: float, cost: float) -> Spectral:

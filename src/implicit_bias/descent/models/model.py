@@ -72,7 +72,7 @@ def model_of(
         raise ValueError("a model needs a start: give it as w0, or as the model's init(key, X)")
     # A new function each time, since JAX would hand back its earlier trace of the same one.
     trace = jax.make_jaxpr(lambda theta, X: apply(theta, X), return_shape=True)
-    program, scores = _tried(trace, tree.unflatten(leaves), X)
+    program, scores = _tried(trace, jax.tree.unflatten(tree, leaves), X)
     _check_shape(scores, len(X), classes)
     digest = hashlib.sha256(str(program).encode())
     for constant in program.consts:
@@ -106,12 +106,12 @@ def _start(w0: Any, default: Any) -> Any:
     leaves, tree = jax.tree.flatten(default)
     given, shapes = jax.tree.leaves(w0), [np.shape(leaf) for leaf in leaves]
     if [np.shape(leaf) for leaf in given] == shapes:
-        return tree.unflatten(given)
+        return jax.tree.unflatten(tree, given)
     ends = np.cumsum([np.size(leaf) for leaf in leaves])
     if len(given) != 1 or np.shape(given[0]) not in ((), (ends[-1],)):
         raise ValueError(f"w0 must be {ends[-1]} numbers, or have arrays of the shapes {shapes}")
     parts = np.split(np.broadcast_to(given[0], ends[-1]), ends[:-1])
-    return tree.unflatten(map(np.reshape, parts, shapes))
+    return jax.tree.unflatten(tree, map(np.reshape, parts, shapes))
 
 
 def _tried(function: Callable, *arguments: Any, **keywords: Any) -> Any:

@@ -38,10 +38,10 @@ def descend_layer(
     """Descend the summed logistic loss in `weights[layer]`, at a step safe for every pattern."""
 
     def network(w: Array, x: Array) -> Array:
-        *hidden, last = [*weights[:layer], w, *weights[layer + 1 :]]
-        for each in hidden:
+        layers = [*weights[:layer], w, *weights[layer + 1 :]]
+        for each in layers[:-1]:
             x = (z := x @ each.T) * (z > 0)
-        return x @ last[0]
+        return x @ layers[-1][0]
 
     others = [X, *weights[:layer], *weights[layer + 1 :]]
     step = float(np.prod([np.linalg.norm(each, 2) for each in others])) ** -2
