@@ -20,6 +20,7 @@ SOURCES = {
     "ray": "iris-3/ray",
     "reach": "breast-cancer/reach",
 } | {f"claims-{group}": f"claims/{group}" for group in GROUPS}
+FROM_THE_NOTEBOOK = ["runs", "boundary"]
 AFTER_THE_NOTEBOOK = """
 figure.savefig("runs.png")
 boundary.savefig("boundary.png", dpi=150)
@@ -37,8 +38,8 @@ def from_the_notebook() -> None:
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     with TemporaryDirectory() as folder, chdir(folder):
         exec("\n".join([*code, AFTER_THE_NOTEBOOK]), {})
-        for name in ("runs.png", "boundary.png"):
-            small(Image.open(name)).save(HERE / name, optimize=True)
+        for name in FROM_THE_NOTEBOOK:
+            small(Image.open(f"{name}.png")).save(HERE / f"{name}.png", optimize=True)
         # With one palette, a frame stores only the pixels that changed.
         frames = ImageSequence.all_frames(Image.open("boundary.gif"), lambda f: f.convert("RGB"))
     palette = small(frames[-1], 127)

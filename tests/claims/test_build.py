@@ -47,8 +47,9 @@ def test_each_claim_has_a_figure_and_a_place_in_the_docs():
 
 def test_make_pictures_knows_every_tracked_picture():
     folder = CHECKOUT / "docs/pictures"
-    sources = runpy.run_path(folder / "refresh.py")["SOURCES"]
-    assert {picture.stem for picture in folder.glob("*.png")} == set(sources)
+    script = runpy.run_path(folder / "refresh.py")
+    known = {*script["SOURCES"], *script["FROM_THE_NOTEBOOK"]}
+    assert {picture.stem for picture in folder.glob("*.png")} == known
 
 
 @pytest.mark.parametrize(
