@@ -38,7 +38,9 @@ def in_span(
     constant = mean if len(basis) == X.shape[1] else w0 - inside @ basis.T
 
     def back(w: np.ndarray) -> np.ndarray:
-        return constant + (w.reshape(-1, X.shape[1]) @ basis.T).reshape(*w.shape[:-1], len(basis))
+        w = (w.reshape(-1, X.shape[1]) @ basis.T).reshape(*w.shape[:-1], len(basis))
+        w += constant  # In place, since the iterates of wide data can outweigh all else.
+        return w
 
     return objective.with_features(X), inside, back
 

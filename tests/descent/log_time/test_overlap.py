@@ -73,3 +73,15 @@ def test_overlap_on_raw_columns_ends_at_the_exact_fit(seed):
             H = mpmath.matrix(exact.T * (weights * p * (1 - p)) @ exact)
             w += mpmath.lu_solve(H, mpmath.matrix(weights * p @ exact))
     assert relative_errors(run.w, [np.array(list(w), dtype=float)]) <= run.error < 1e-8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_category_grows_beside_overlapping_classes_on_raw_columns(seed):
+    """The overlap pins all else, so each rare sample's margins must grow like log t or faster."""
+    rng = np.random.default_rng(seed)
+    rare, y = np.arange(40) < 3, np.append([0, 0, 0], np.arange(37) % 3)
+    X = np.column_stack([1.7e9 + 1e4 * rng.normal(size=40), rng.normal(size=40), rare, np.ones(40)])
+    run = descend(X, y, log10_t=[5e5, 1e6])
+    expected = np.outer([2 / 3, -1 / 3, -1 / 3], [0, 0, 1, 0])
+    bound = 2 * run.error * np.linalg.norm(run.w[1])
+    assert np.linalg.norm(run.w[1] - run.w[0] - 5e5 * LN10 * expected) <= bound < 0.1

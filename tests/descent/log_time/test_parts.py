@@ -89,7 +89,11 @@ def test_solves_invert_the_derivative_of_g(loss, classes, samples, features, sca
     mobility = rng.uniform(0.1, 1, rows.width) if entrywise else None
     u = rows.margins(w)[..., 0]
     a = scale * np.exp(loss.log_slope(u.T).T)
-    H, overlap, everyone = Hessian(rows, loss, u, a, 1.0), Overlap(rows), np.arange(samples)
+    H, overlap, everyone = (
+        Hessian(rows, loss, u, a, 1.0),
+        Overlap(rows, not entrywise),
+        np.arange(samples),
+    )
     overlap.sort(a * rows.norms**2, everyone, mobility)
     frame = overlap.frame
     curvature = H.graded(frame, everyone) if frame else H.plain(mobility)

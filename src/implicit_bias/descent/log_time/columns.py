@@ -38,10 +38,20 @@ class Rows:
             return shares
         return self.problem.by_class(shares.sum(axis=-1, keepdims=True), sign * shares)
 
-    def centred(self, W: np.ndarray) -> np.ndarray:
-        """Without the classes' mean, along which no folded row points."""
-        by_class = W.reshape(self.classes, -1, W.shape[1])
-        return W if self.classes == 1 else (by_class - by_class.mean(axis=0)).reshape(W.shape)
+    def centred(self, W: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
+        """Without the mean of each group of classes that the `chosen` rows link, all by default.
+
+        None of those rows points along such a mean.
+        """
+        if not isinstance(self.problem, MultiClass):
+            return W
+        linked = np.eye(self.classes, dtype=bool) | (chosen is None)
+        if chosen is not None:
+            own, *rivals = self.problem.order.T
+            linked[np.broadcast_to(own, chosen.shape)[chosen], np.array(rivals)[chosen]] = True
+            linked = np.linalg.matrix_power(linked | linked.T, self.classes)
+        means = linked / linked.sum(axis=1, keepdims=True) @ W.reshape(self.classes, -1)
+        return W - means.reshape(W.shape)
 
     def margin_terms(self, w: np.ndarray) -> np.ndarray:
         """The sum of the sizes of the terms in `margins`, which sets its rounding error."""

@@ -133,6 +133,10 @@ class Field(ABC):
         """Z without the directions in which w cannot move."""
         return Z
 
+    def stray(self, trial: Trial, h: float) -> float:
+        """How far rounding may turn the move aside, beyond what `rounding` draws."""
+        return 0.0
+
     def lacks_rows(self, trial: Trial, guess: np.ndarray, negligible: float) -> bool:
         """Whether rows that were left out for the guess matter for this trial."""
         return False

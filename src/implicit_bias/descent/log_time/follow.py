@@ -50,8 +50,9 @@ def follow(
     count = int(np.argmax(np.append(unsound, True)))
     if count < len(w):
         obstacle = _rounding(s[count])
-    norms = np.linalg.norm(w, axis=1)
-    sizes = np.where(errors < _WORST_ERROR * norms, norms, sizes)  # Unless w is 0 to rounding.
+    if not equation.isotropic:  # Such steps can leave w tiny though nothing cancels.
+        norms = np.linalg.norm(w, axis=1)
+        sizes = np.where(errors < _WORST_ERROR * norms, norms, sizes)
     error = float((errors / sizes)[:count].max(initial=0.0))
     handover = record.stepped if count and record.t[count - 1] > record.stepped else None
     return Followed(w[:count].reshape(count, *w0.shape), handover, error, obstacle)

@@ -13,27 +13,39 @@ import numpy as np
 from implicit_bias.descent.log_time.columns import outside
 
 _GROUP = 100.0  # Features whose sizes are within this factor count as alike.
+_SURE = 5.0  # A singular value this far above the noise is real.
 
 
 class Span(NamedTuple):
     """That of some rows, with the features scaled to the same size."""
 
     vectors: np.ndarray  # An orthonormal basis,
-    uncertainty: float  # whose entries may be off by this much.
+    noise: float  # and a bound on the rounding error in its entries.
     rows: np.ndarray  # All the rows that lie in it, as a mask of shape (rivals, samples).
 
 
 class Frame:
-    """For nested `spans`, of which the first is frozen and left out. w moves by `basis` z."""
+    """w moves by `basis` z. That leaves out the `conserved` directions, which are orthonormal and
+    orthogonal to the rows, and the first of the nested `spans`, which is frozen.
+    """
 
-    def __init__(self, spans: list[Span], scales: np.ndarray, mobility: np.ndarray | None) -> None:
+    def __init__(
+        self,
+        conserved: np.ndarray,
+        spans: list[Span],
+        scales: np.ndarray,
+        mobility: np.ndarray | None,
+    ) -> None:
         root = np.ones(len(scales)) if mobility is None else np.sqrt(mobility)
         everything = Span(np.eye(len(scales)), 0.0, np.ones_like(spans[0].rows))
-        basis, frozen = everything.vectors[:, :0], spans[0].vectors.shape[1]
+        basis, frozen = conserved, conserved.shape[1] + spans[0].vectors.shape[1]
         self.depths = np.full(spans[0].rows.shape, -1)  # How many coordinates each row has.
+        self.tilt = 0.0  # The angle by which rounding may have turned a span.
         for span in [*spans, everything]:
-            if span.vectors.shape[1] > basis.shape[1]:
-                basis = _extended(basis, _staircase(span, scales * root))
+            rank = min(conserved.shape[1] + span.vectors.shape[1], len(scales))
+            if rank > basis.shape[1]:
+                stairs, tilt = _staircase(span if rank < len(scales) else everything, scales * root)
+                basis, self.tilt = _extended(basis, stairs, rank), max(self.tilt, tilt)
             self.depths[span.rows & (self.depths < 0)] = basis.shape[1] - frozen
         self.frozen = basis[:, :frozen] / root[:, None]  # Orthonormal if there is no mobility.
         self.basis = root[:, None] * basis[:, frozen:]
@@ -52,29 +64,31 @@ class Frame:
         return coordinates
 
 
-def _staircase(span: Span, scales: np.ndarray) -> np.ndarray:
+def _staircase(span: Span, scales: np.ndarray) -> tuple[np.ndarray, float]:
     """Unit vectors in the true sizes, each exactly 0 in the features larger than its leading ones.
 
-    Rounding left there would outweigh the vector's true entries.
+    Rounding left there would outweigh the vector's true entries. That in the other features
+    remains, and may turn the vectors by the angle that comes second.
     """
     groups = np.floor(np.log(scales.max() / scales) / np.log(_GROUP))
     rest, stairs = span.vectors.copy(), []
     for group in np.unique(groups)[:-1]:
         _, values, turn = np.linalg.svd(rest[groups == group])
-        leading, rest = np.hsplit(rest @ turn.T, [(values > span.uncertainty).sum()])
+        leading, rest = np.hsplit(rest @ turn.T, [(values > _SURE * span.noise).sum()])
         stairs.append(leading)
         rest[groups == group] = 0.0
     vectors = scales[:, None] / scales.max() * np.hstack([*stairs, rest])
-    return vectors / np.linalg.norm(vectors, axis=0)
+    lengths = np.linalg.norm(vectors, axis=0)
+    largest = ((vectors != 0) * scales[:, None]).max(axis=0) / scales.max()
+    return vectors / lengths, span.noise * (largest / lengths).max()
 
 
-def _extended(basis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """An orthonormal basis for the vectors that starts with `basis`, which lies in their span."""
+def _extended(basis: np.ndarray, vectors: np.ndarray, rank: int) -> np.ndarray:
+    """The orthonormal `basis`, extended to span the vectors too, which takes `rank` columns."""
     from scipy.linalg import qr  # Slow to import, and most runs have no heavy rows.
 
-    missing = vectors.shape[1] - basis.shape[1]
     new = outside(basis, vectors)
-    new = new[:, qr(new, mode="r", pivoting=True)[1][:missing]]
+    new = new[:, qr(new, mode="r", pivoting=True)[1][: rank - basis.shape[1]]]
     for _ in range(2):  # The second pass of Gram–Schmidt corrects the rounding of the first.
         new = outside(basis, new)
         new = new @ np.linalg.inv(np.linalg.qr(new, mode="r"))

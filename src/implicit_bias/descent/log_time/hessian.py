@@ -13,6 +13,7 @@ from implicit_bias.descent.log_time.columns import Rows, triangle
 from implicit_bias.descent.log_time.curvature import Graded, Spectral
 from implicit_bias.descent.log_time.frame import Frame
 from implicit_bias.descent.log_time.iterative import Iterative
+from implicit_bias.problem.logs import log_sum_exp
 from implicit_bias.problem.losses import Loss
 
 _IGNORED = 0.2  # h times the trace of the rows left out: too little to slow Newton's method.
@@ -35,7 +36,7 @@ class Hessian:
 
     def __init__(self, rows: Rows, loss: Loss, u: np.ndarray, a: np.ndarray, h: float) -> None:
         self._rows, self._loss, self._u, self._a, self._h = rows, loss, u, a, h
-        self._p = _probabilities(loss, u, a)
+        self._p = _probabilities(loss, u)
         self._traces = (h * a * (1 - self._p) * rows.norms**2).ravel()
         order = np.argsort(self._traces)
         kept = np.sort(order[np.cumsum(self._traces[order]) > _IGNORED])
@@ -97,12 +98,13 @@ def curvature_root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
 
     diag(a)(I − 1pᵀ) has the root diag(√a)(I − c 1pᵀ), with c = 1/(1 + √(1 − Σp)).
     """
-    p = _probabilities(loss, u, a)
+    p = _probabilities(loss, u)
     c = 1 / (1 + np.sqrt(np.maximum(1 - p.sum(axis=0), 0.0)))
     return np.sqrt(a) * (np.eye(len(a))[:, :, None] - c * p[:, None])
 
 
-def _probabilities(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:
-    """The bend along all the margins at once is 1 − Σp."""
-    shares = a / np.maximum(a.sum(axis=0), np.finfo(float).tiny)
-    return shares * (1 - loss.bend(u.T, np.ones_like(u.T)).T)
+def _probabilities(loss: Loss, u: np.ndarray) -> np.ndarray:
+    """They are in proportion to the slopes, and the bend along all margins at once is 1 − Σp."""
+    log_slopes = loss.log_slope(u.T)
+    shares = np.exp(log_slopes - log_sum_exp(log_slopes)[:, None])
+    return (shares * (1 - loss.bend(u.T, np.ones_like(u.T)))).T

@@ -19,6 +19,7 @@ from implicit_bias.descent.log_time.step_control import StepControl, truncation_
 _RELATIVE = 5e-11  # The tolerance, over ‖w‖. Some tens of intervals then stay within 10⁻⁹.
 _NEWTON_SHARE = 0.03  # What Newton's method leaves is a real error, where the estimate is a bound.
 _TRIES_PER_ROW = 200  # Several times what the farthest starts need, so it only ends a crawl.
+_HARMLESS_JUMP = 1e-3  # In a margin. It changes no coefficient by more than this share.
 _MOST_STRETCH = 4.0  # h times a negative eigenvalue. An implicit method would damp faster growth.
 
 
@@ -73,7 +74,12 @@ def pieces(
             coefficients = trial.Z @ TO_CHEBYSHEV
             in_margins = np.abs((trial.importance * trial.dU) @ TO_CHEBYSHEV).max(axis=(0, 1))
             local = truncation_error(np.array([np.linalg.norm(coefficients, axis=0), in_margins]))
-            ratio = ((local - noise) / (tolerance(interval.end, trial.end) + noise)).max()
+            ratios = (local - noise) / (tolerance(interval.end, trial.end) + noise)
+            ratio = ratios.max()
+            # Rounding can leave the start just off the curve, to which the margins jump back at
+            # once. No interval resolves that jump, and it does no harm.
+            if ratios[0] <= 1 and local[1] < _HARMLESS_JUMP and control.shortened_in_vain(ratio):
+                ratio = 0.0
         if not solution or ratio is None or ratio > 1:
             if interval.h < 1.1 * shortest:
                 return
@@ -84,6 +90,7 @@ def pieces(
         # loss. Radau's method is far more accurate at an interval's end than inside it, and the
         # noise is a single draw.
         error = error * np.exp(stretch) + 0.5 * local[0] + solution.unfinished + 3 * noise[0]
+        error += field.stray(trial, interval.h)
         last = Piece(interval, w, coefficients, error + 3 * local[0], noise[0]), in_margins
         yield last[0]
         if noise[1] > LOUDEST / 3:  # Intervals would only shrink from here on.

@@ -7,7 +7,7 @@ import numpy as np
 from implicit_bias.descent.log_time.collocation import MIDDLE
 from implicit_bias.descent.log_time.columns import Rows, outside
 from implicit_bias.descent.log_time.curvature import Curvature
-from implicit_bias.descent.log_time.field import Field, Trial
+from implicit_bias.descent.log_time.field import EPSILON, Field, Trial
 from implicit_bias.descent.log_time.hessian import LARGEST_RANK, Hessian, seconds_to_factorise
 from implicit_bias.descent.log_time.overlap import Overlap
 from implicit_bias.problem.objective import Objective
@@ -28,7 +28,7 @@ class LinearField(Field):
         self.reset(isotropic=True)
 
     def reset(self, isotropic: bool) -> None:
-        self._overlap, self._isotropic = Overlap(self._all), isotropic
+        self._overlap, self._isotropic = Overlap(self._all, isotropic), isotropic
         self.at_rest = bool(self._overlap.dropped.all())
 
     def margins(self, W: np.ndarray) -> np.ndarray:
@@ -93,6 +93,14 @@ class LinearField(Field):
         importance = np.where(self._negligible, 100 * self.margin_tolerance / -excess, 1.0)
         u, dU = np.split(margins.T.take(self.samples, axis=1).T, [1], axis=2)
         return Trial(self.coefficients, log_time, w, u, Z, dU, importance[:, self.samples, None])
+
+    def stray(self, trial: Trial, h: float) -> float:
+        """By the tilt of the spans, but no further than if nothing confined the rounding of g."""
+        tilt = self._overlap.frame.tilt if self._overlap.frame else 0.0
+        aside = tilt * np.linalg.norm(trial.Z[:, -1])
+        if aside and not self._overlap.frozen.size:
+            return min(aside, 10 * EPSILON * h * (trial.A.max(axis=2) @ self._rows.norms).sum())
+        return aside
 
     def lacks_rows(self, trial: Trial, guess: np.ndarray, negligible: float) -> bool:
         if np.linalg.norm(trial.Z - guess, axis=0).max() * self.row_length <= _SLACK:

@@ -15,6 +15,7 @@ from implicit_bias.descent.log_time.field import EPSILON, Field, Trial
 
 LOUDEST = 0.1  # Rounding that moves a margin by this moves its coefficient by a tenth.
 _MOST_ITERATIONS = 24  # Beyond them, a shorter interval or a new H is the cheaper way.
+_NEAR_ENOUGH = 10.0  # A stall within this many tolerances is rounding that one draw has missed.
 _MEMORY = 6  # Of Anderson's mixing. More gains nothing on the benchmarks.
 
 
@@ -76,23 +77,28 @@ class Newton:
         if not noise[1] < LOUDEST:
             return None
 
-        mixing, history = _AndersonMixing(trial.Z.size), []
+        goal, mixing, history = tolerance + noise, _AndersonMixing(trial.Z.size), []
         for iteration in range(1, _MOST_ITERATIONS + 1):
             required = partial(equation.required_gradient, interval, trial.Z, state=state)
             correction = field.free_part(solve(field.residual(trial, required)))
             if not _longest(correction) < np.inf:
                 return None
-            if _longest(correction) <= noise[0]:  # Mixing would fit the noise, not the margins.
-                mixing = _AndersonMixing(trial.Z.size)
             step = mixing.step(correction)
             change = field.margin_change(trial, step)
-            trial = trial.moved(step, change)
             sizes = np.maximum(_sizes(step, change, trial), [_longest(correction), 0.0])
-            history.append((sizes / (tolerance + noise)).max())
+            # Mixing sees only the norm of w. On raw columns it can stand still in a direction that
+            # is short in w but long in the margins, so there the last step is a plain one.
+            if (sizes <= goal).all() and sizes[0] * field.row_length > _NEAR_ENOUGH * goal[1]:
+                step, change = correction, field.margin_change(trial, correction)
+                sizes, mixing = _sizes(step, change, trial), _AndersonMixing(trial.Z.size)
+            trial = trial.moved(step, change)
+            history.append((sizes / goal).max())
             # One small correction proves nothing: H may be far too stiff.
             if iteration > 1 and history[-1] <= 1:
                 return Solution(trial, H, noise, sizes[0], iteration)
             stalls = iteration > 4 and history[-1] > 0.5 * max(history[-5:-3])
+            if stalls and history[-1] < _NEAR_ENOUGH:
+                return Solution(trial, H, noise, _NEAR_ENOUGH * sizes[0], iteration)
             if stalls or history[-1] > 10 * history[0]:
                 return None
         return None

@@ -16,6 +16,7 @@ from implicit_bias.descent.log_time.frame import Frame, Span
 
 _HEAVY = 1e5  # This a‖x‖² moves a margin by 10⁻¹¹ per unit of s. Its powers part the tiers.
 _RANK_TOLERANCE = 1e-12  # With features and rows scaled to the same size.
+_SVD_ERROR = 2e-15  # Ten roundings. A singular vector is off by this times the condition number.
 
 
 class Tier(NamedTuple):
@@ -28,8 +29,8 @@ class Tier(NamedTuple):
 
 
 class Overlap:
-    def __init__(self, rows: Rows) -> None:
-        self._rows = rows
+    def __init__(self, rows: Rows, isotropic: bool) -> None:
+        self._rows, self._isotropic = rows, isotropic
         self.tiers: list[Tier] = []  # The heaviest first. Each span holds those before it.
         self.frame: Frame | None = None
         self.frozen = np.zeros((rows.width, 0))  # An orthonormal basis.
@@ -55,16 +56,22 @@ class Overlap:
         if not (spans or self.frozen.size):
             self.frame = None
         elif not self.frame or mobility is not None or before != list(map(id, spans)):
-            self.frame = Frame([self._resting, *spans], self._scales, mobility)
+            self.frame = self._frame([self._resting, *spans], mobility)
 
     def depth(self, tier: Tier) -> int:
         """How many of the frame's coordinates the tier has."""
-        return tier.span.vectors.shape[1] - self.frozen.shape[1]
+        return tier.span.vectors.shape[1] - self._resting.vectors.shape[1]
 
     def freeze(self, tier: Tier) -> None:
         self._resting, self.tiers = tier.span, []
-        self.frame = Frame([tier.span], self._scales, None)
+        self.frame = self._frame([tier.span], None)
         self.frozen = self.frame.frozen
+
+    def _frame(self, spans: list[Span], mobility: np.ndarray | None) -> Frame:
+        classes, unit = self._rows.classes, np.eye(self._rows.X.shape[1])
+        means = np.tile(unit, (classes, 1)) / np.sqrt(classes)
+        conserved = means if self._isotropic and classes > 1 else means[:, :0]
+        return Frame(conserved, spans, self._scales, mobility)
 
     @cached_property
     def _scales(self) -> np.ndarray:
@@ -85,8 +92,8 @@ class Overlap:
             return Span(np.eye(rows.width), 0.0, np.ones_like(chosen))
 
         # A row lies in the span if it is orthogonal to a few random vectors outside it.
-        vectors = vectors[: len(values)].T
+        vectors = rows.centred(vectors[: len(values)].T, chosen)
         probes = outside(vectors, np.random.default_rng(0).standard_normal((rows.width, 4)))
         reach = np.abs(scaled.margins(probes)).max(axis=2)
         within = chosen | (reach <= 10 * _RANK_TOLERANCE * scaled.norms)
-        return Span(vectors, 1e-14 * values[0] / values[-1], within)
+        return Span(vectors, _SVD_ERROR * values[0] / values[-1], within)

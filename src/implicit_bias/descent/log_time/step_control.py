@@ -25,16 +25,21 @@ class StepControl:
 
     def __init__(self, h: float) -> None:
         self.h, self._growth = h, _MOST_GROWTH
+        self._rejected: float | None = None  # The last try's ratio, if it was too large.
+
+    def shortened_in_vain(self, ratio: float) -> bool:
+        """By the h⁹ law, a retry has under a quarter of the error."""
+        return self._rejected is not None and ratio > max(1, self._rejected / 2)
 
     def accept(self, ratio: float, iterations: int) -> None:
         ease = max(_EASY_ITERATIONS / iterations, 0.8)
         self.h *= min(_factor(ratio), self._growth, ease)
-        self._growth = min(1.5 * self._growth, _MOST_GROWTH)
+        self._growth, self._rejected = min(1.5 * self._growth, _MOST_GROWTH), None
 
     def reject(self, ratio: float | None) -> None:
         """The interval after the retry does not grow, and those after it only by degrees."""
         self.h *= _AFTER_FAILURE if ratio is None else _factor(ratio)
-        self._growth = 1.0
+        self._growth, self._rejected = 1.0, ratio
 
 
 def _factor(ratio: float) -> float:
