@@ -1,5 +1,11 @@
-"""The log-time engine against its targets: python -m benchmarks.log_time"""
+"""The log-time engine against its targets: python -m benchmarks.log_time [--slow]
 
+With --slow it also runs the baseline on many classes, and the largest last layer, for minutes.
+"""
+
+import os
+import subprocess
+import sys
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -10,10 +16,24 @@ import numpy as np
 from sklearn import datasets
 
 import implicit_bias as ib
-from benchmarks.common import fashion_pair, report, seconds
+from benchmarks.common import CHECKOUT, baseline, fashion_pair, report, seconds
 
 PAPER = Path(__file__).parents[1] / "data" / "paper"
 STEPPED = 10**7  # The loops are timed on this many steps. Each step costs the same.
+
+
+LAST_LAYER = """
+import resource, sys, time
+import numpy as np
+import implicit_bias as ib
+
+classes, each, features = map(int, sys.argv[1:])
+rng, y = np.random.default_rng(0), np.arange(classes * each) % classes
+X = rng.normal(size=(len(y), features)) + rng.normal(size=(classes, features))[y] / 2
+started = time.perf_counter()
+ib.descend(X, y, log10_t=100)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
 
 
 def warm_seconds(work: Callable[[], object]) -> float:
@@ -67,9 +87,26 @@ def small_sets() -> None:
 
 def fashion() -> None:
     X, y = fashion_pair(1, 8)
-    for horizon in [100, 1e6]:
-        time = seconds(partial(ib.descend, X, y, log10_t=horizon), 1)
-        report(f"Fashion-MNIST 12,000 × 784 to log10_t = {horizon:g}, seconds", time, at_most=30)
+    time = seconds(partial(ib.descend, X, y, log10_t=1e6), 1)
+    report("Fashion-MNIST 12,000 × 784 to log10_t = 10^6, seconds", time, at_most=30)
+
+
+def last_layer(checkout: Path, *shape: int) -> list[float]:
+    """The seconds and the peak megabytes of a fresh process."""
+    command = [sys.executable, "-c", LAST_LAYER, *map(str, shape)]
+    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+    return [float(word) for word in subprocess.check_output(command, env=environment).split()]
+
+
+def many_classes(slow: bool) -> None:
+    name, (time, megabytes) = "400 × 256, 20 classes, to 10^100", last_layer(CHECKOUT, 20, 20, 256)
+    report(f"{name}, megabytes", megabytes, at_most=500, note=f"{time:.2f} s")
+    if slow:
+        with baseline() as old:
+            before = last_layer(old, 20, 20, 256)[0]
+        report(f"{name}, speed-up", before / time, at_least=10, note=f"against {before:.0f} s")
+        time, megabytes = last_layer(CHECKOUT, 100, 50, 512)
+        print(f"5,000 × 512, 100 classes, to 10^100: {time:.0f} s and {megabytes:.0f} MB")
 
 
 def growth() -> None:
@@ -90,4 +127,5 @@ if __name__ == "__main__":
     against_compiled_loops()
     small_sets()
     fashion()
+    many_classes(slow="--slow" in sys.argv)
     growth()
