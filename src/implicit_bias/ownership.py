@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 
 from filelock import BaseFileLock, FileLock, SoftFileLock
 
-# What file systems without flock answer, besides the ENOSYS that filelock handles itself.
-_NO_FLOCK = {errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP}
+# What file systems without flock answer. filelock's own fallback knows only the first.
+_NO_FLOCK = {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP}
 
 
 def digest(path: str | Path) -> str | None:
@@ -32,7 +32,9 @@ def acquire(path: Path, *, wait: bool = False) -> BaseFileLock:
     """A lock that is held until its `release` or the process's end. Raises TimeoutError if busy."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        lock: BaseFileLock = FileLock(path, blocking=wait, thread_local=False)
+        lock: BaseFileLock = FileLock(
+            path, blocking=wait, thread_local=False, fallback_to_soft=False
+        )
         lock.acquire()
     except OSError as error:
         if error.errno not in _NO_FLOCK:

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from implicit_bias.descent.jax_settings import jax_settings
 from implicit_bias.problem import losses
 from implicit_bias.problem.losses import loss_named
 from implicit_bias.problem.objective import Objective
@@ -54,7 +55,7 @@ def test_logs_stay_right_far_out_in_numpy_and_jax(name, rivals):
         expected = [float(mpmath.log(FORMULAS[name](list(map(mpmath.mpf, row))))) for row in u]
     assert_allclose(loss.log_value(u), expected, rtol=1e-14)
     assert np.isfinite(loss.log_slope(u)).all()
-    with jax.enable_x64(True):
+    with jax_settings():
         assert_allclose(jax.jit(loss.log_value)(u), expected, rtol=1e-14)
         assert_allclose(jax.jit(loss.log_slope)(u), loss.log_slope(u), rtol=1e-14)
         assert_allclose(jax.jit(loss.slope)(u), jax.numpy.exp(loss.log_slope(u)), rtol=1e-13)

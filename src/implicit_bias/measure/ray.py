@@ -40,7 +40,7 @@ def ray_table(run: Run, separation: Separation, objective: Objective) -> pd.Data
         for row in np.unique(ranked[np.linspace(0, len(ranked) - 1, _ROWS).astype(int)]):
             columns[kind, f"row {row}"] = flat(w) @ objective.rows.rows(np.array([row]))[0]
     table = pd.DataFrame(columns, index=pd.Index(log10_t, name="log10_t"))
-    table = table.melt(var_name=["quantity", "series"], ignore_index=False).reset_index()
+    table = table.rename_axis(columns=["quantity", "series"]).melt(ignore_index=False).reset_index()
     gaps = curves_of(run, separation, objective, which=["loss", "finite"])
     gaps = gaps[gaps["log10_t"] <= log10_t.max()].rename(columns={"curve": "quantity"})
     return pd.concat([table, gaps[table.columns]], ignore_index=True)
