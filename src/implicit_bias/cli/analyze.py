@@ -25,7 +25,9 @@ def analyze(file: Path, out: Path, style: Any = None, **given: Any) -> None:
     descent = Descent.of(option, **options_of(Descent, given))
     if not isinstance(style, dict | None):
         raise ValueError(f"--style must be a mapping such as '{{width: 4}}', not {style!r}")
-    look = Style.of("--style {}".format, **{str(key): style[key] for key in style or {}})
+    look = Style.of(
+        "--style {}".format, **{str(key): value for key, value in (style or {}).items()}
+    )
     sys.path.append(str(Path.cwd()))  # The user's own optimizer or model may lie there.
     log = logging.getLogger("implicit_bias.analysis")
     if sys.stderr.isatty():

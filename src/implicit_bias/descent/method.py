@@ -21,7 +21,8 @@ def optimizer_of(descent: Descent) -> Optimizer:
 
         return own_optimizer(descent.optimizer, descent.options or {})
     options: dict[str, Any] = {"momentum": descent.gamma} if descent.traits.momentum else {}
-    return optimizer_named(descent.optimizer, **descent.options or {}, **options)
+    options.update(descent.options or {})
+    return optimizer_named(descent.optimizer, **options)
 
 
 def step_size_of(objective: Objective, descent: Descent) -> float | None:

@@ -17,8 +17,8 @@ def relu_layer_claim(run: LayerRun, dataset: str) -> Claim:
 
     That leaves out w̃, which would keep the direction of w itself 1/log t away.
     """
-    names = {"id": "relu-layer", "dataset": dataset, "source": "Corollary 8"}
-    claim = partial(Claim, **names, predicted=0, tolerance=TOLERANCE)
+    named = partial(Claim, id="relu-layer", dataset=dataset, source="Corollary 8")
+    claim = partial(named, predicted=0, tolerance=TOLERANCE)
     first = np.abs(np.log(run.t / (run.t[-1] / 10))).argmin()
     begin, end = run.t[first], run.t[-1]
     if run.last_switch > begin or begin == end:

@@ -86,7 +86,7 @@ def _row_span(X: np.ndarray) -> np.ndarray:
 def _rotation(X: np.ndarray) -> np.ndarray:
     """Nearly the right singular vectors, by two QR factorisations (Stewart's QLP, 1999)."""
     order = np.argsort(-column_scales(X), kind="stable")
-    return orthonormal(np.linalg.qr(X[:, order], mode="r").T)[np.argsort(order)]
+    return orthonormal(np.transpose(np.linalg.qr(X[:, order], mode="r")))[np.argsort(order)]
 
 
 def orthonormal(A: np.ndarray) -> np.ndarray:
