@@ -1,6 +1,8 @@
 """The energy argument: ‖r‖² can grow only by summable amounts, where r = w − ŵ log t − w̃.
 
-With z = x·r and the gradient weights a, the energy ½‖r‖² changes per unit of log t by two sums:
+Let z = x·r, and let a = −ηt ℓ'(x·w) be a row's gradient weight. Then dr/d log t = Σ ax − ŵ, where
+ŵ = Σ_S αx over the support S. For the exponential loss a = α e^(−z) on S, so the energy ½‖r‖²
+changes per unit of log t by what we call the two sums:
 
     Σ_S α (e^(−z) − 1) z    over the support. No term is positive, and one is −C if |z| ≥ ε.
     Σ a z                   over the other rows. As z e^(−z) ≤ 1/e, it is at most C t^(1−θ).
@@ -52,8 +54,14 @@ def flow_energy(e: Evidence) -> list[Check]:
 def cross_term(e: Evidence) -> list[Check]:
     """Lemma 11: t times the cross term (r(t+1) − r(t))·r(t) is the two sums, and two small terms.
 
-    Both are summable. One comes from the loss's tail. The other is there because ŵ log t grows by
-    about ŵ/(2t²) less than ŵ/t in a step.
+    A step changes r by Σ ax/t − ŵ log(1 + 1/t). If eq. 7 holds, t·r times that is the sum of
+
+        the two sums               at the top of this file,
+        Σ_S (a − ηt e^(−x·w)) z    as the loss's slope is e^(−u) only in its tail, and
+        (1 − t log(1 + 1/t)) ŵ·r   as ŵ log t grows by about ŵ/(2t²) less than ŵ/t in a step.
+
+    The lemma bounds each of them. We check the identity itself, on the first steps taken one by
+    one, so the tolerance is numerical error alone. It fails if the step, α or w̃ is wrong.
     """
     e.assume_one_level()
     steps, _ = e.single_steps()
@@ -108,4 +116,5 @@ def _change(run: Iterates) -> _Change:
 
 
 def _w_error(run: Iterates) -> np.ndarray:
+    """The numerical error of r: twice the run's own estimate, rounding, and the error of ŵ."""
     return (2 * run.error + ROUNDING + run.prediction.kkt_residual) * run.size

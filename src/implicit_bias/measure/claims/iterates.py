@@ -1,4 +1,8 @@
-"""Iterates beside their prediction, and the sums over the rows that several claims need."""
+"""Iterates beside their prediction, and the sums over the rows that several claims need.
+
+In all claims, s is log t, r is the residual w − ŵ log t − w̃, and x is a row times its label. The
+SVM's dual variables are α, and a are the gradient weights of `Trajectory.weights`.
+"""
 
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property

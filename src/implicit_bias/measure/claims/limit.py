@@ -33,7 +33,12 @@ def log_scale(e: Evidence) -> list[Check]:
 
 
 def offset(e: Evidence) -> list[Check]:
-    """Theorem 4, eq. 7: on the support, the gradient weight aₙ → αₙ = η e^(−xₙ·w̃)."""
+    """Theorem 4, eq. 7: on the support, the gradient weight aₙ → αₙ = η e^(−xₙ·w̃).
+
+    The gradient weight aₙ = −ηt ℓ'(xₙ·w) is row n's coefficient in dw/d log t = Σ aₙxₙ, and αₙ its
+    coefficient in ŵ = Σ αₙxₙ. With w = ŵ log t + w̃ + r and ŵ·xₙ = 1, the factor t cancels, so that
+    aₙ/αₙ = e^(−xₙ·r) but for the loss's tail. A wrong w̃ would leave a ratio other than 1.
+    """
     name = "the worst support weight over its α"
     return [Check(name, e.s, e.sums.worst_ratio, "=", 1, support_weight_error(e))]
 
@@ -58,9 +63,11 @@ def distance_from_w_hat(name: str, e: Evidence) -> Check:
 
 
 def support_weight_error(e: Evidence, *, mean: bool = False) -> Terms:
-    """A bound on |aₙ/αₙ − 1|. A change x in its logarithm gives e^x − 1 ≤ x e^x.
+    """A bound on |aₙ/αₙ − 1| over the support, or on its `mean`, weighted by α.
 
-    In the `mean` over α, a numerical error δ changes the margins by ŵ·δ/‖ŵ‖² only.
+    The residual, the numerical error and the loss's tail each add to |log(aₙ/αₙ)|. If they sum to
+    b, the bound is e^b − 1 ≤ b e^b. As Σ αₙxₙ = ŵ and Σ αₙ = ‖ŵ‖², a numerical error δ in w changes
+    the mean of the margins by ŵ·δ/‖ŵ‖² only.
     """
     in_logs = e.expansion.margin_error | {"the loss's tail": e.expansion.tail}
     if mean:

@@ -75,7 +75,9 @@ def rate_margin(e: Evidence) -> list[Check]:
 def rate_loss(e: Evidence) -> list[Check]:
     """Theorem 5, eq. 11: t·L(t) → ‖ŵ‖²/η.
 
-    Rows off the support add O(t^(1−θ)), and the residual r changes each term by a factor e^(−x·r).
+    In the loss's tail ℓ = −ℓ', so ηt·L is the sum of the gradient weights aₙ of `offset`. Over the
+    support they tend to Σ αₙ = ‖ŵ‖², within a factor e^(−x·r) each. The other rows add O(t^(1−θ)),
+    where θ > 1 is their least ŵ·x. These two shares of the limit make up the tolerance.
     """
     e.assume_one_level()
     return [_loss_rate(e)]
