@@ -88,6 +88,24 @@ def test_a_descent_outside_the_theorem_is_said_to_be():
     assert analysis.prediction.settings["optimizer"] == "gd"
 
 
+@pytest.mark.parametrize(("step_size", "settles"), [(1, True), (50, False)])
+def test_too_long_a_step_on_an_overlap_is_outside_the_theorem(step_size, settles):
+    analysis = ib.analyze([[1], [1], [-1]], step_size=step_size, log10_t=2)  # 2/β_L is 8/3.
+    assert (analysis.run.w[-1, 0] == pytest.approx(np.log(2))) == settles
+    assert analysis.summary["theorem_applies"] == settles
+    assert "A larger" not in words(analysis)
+
+
+def test_the_answer_says_that_it_is_not_about_rows_of_weight_zero():
+    text = words(ib.analyze([[1], [-1]], sample_weight=[1, 0], log10_t=1))
+    assert "A weight of 0 left out 1 row. The data is separable" in text
+
+
+def test_rows_that_are_all_zero_are_named_as_the_cause():
+    with pytest.raises(ValueError, match="every value of X is zero"):
+        ib.analyze([[0], [0]], [0, 1])
+
+
 def test_a_run_that_diverges_leaves_the_prediction(tmp_path):
     analysis = ib.analyze([[1, 1], [1, -9]], loss="exponential", step_size=10)
     assert analysis.run is None

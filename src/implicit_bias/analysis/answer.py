@@ -31,6 +31,8 @@ def _data(summary: Summary) -> Iterator[str]:
         yield f"The label column is {summary['label']!r}."
     if summary["dropped_rows"]:
         yield f"Missing cells left out {counted(summary['dropped_rows'], 'row')}."
+    if count := summary["weightless_rows"]:
+        yield f"A weight of 0 left out {counted(count, 'row')}."
     if columns := summary["text_columns"]:
         yield f"The text in {listed(columns)} became an indicator for each value."
     if values := summary["unseen_values"]:
@@ -70,7 +72,7 @@ def _arrival(summary: Summary) -> Iterator[str]:
             "not reached": f"The {subject} is not {within} after {end}, where the run ends.",
         }[arrival["basis"]]
     bases = {arrival["basis"] for arrival in summary["arrival"]}
-    if "not reached" in bases and not summary["missing"]:
+    if "not reached" in bases and summary["theorem_applies"] and not summary["missing"]:
         yield "A larger --log10-t follows it further."
 
 

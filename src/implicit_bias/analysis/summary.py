@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from implicit_bias.datasets.dataset import Dataset
+from implicit_bias.measure.claims.split import stability
 from implicit_bias.measure.models.summary import model_summary
 from implicit_bias.problem.fold import classes_of
 from implicit_bias.storage import FORMAT_VERSION, plain
@@ -20,19 +21,19 @@ if TYPE_CHECKING:
 def summary(analysis: "Analysis") -> dict[str, Any]:
     data, separation, run = analysis.data, analysis.separation, analysis.run
     descent, kind = analysis.descent, analysis.kind
-    verdicts: dict[str, list[str]] = {}
+    verdicts: dict[str, list[str]] = {"FAILED": [], "passed": [], "undecided": []}
     for claim in analysis.verdicts:
         if claim.applies:
-            verdicts.setdefault(claim.status, []).append(claim.id)
+            verdicts[claim.status].append(claim.id)
     record = {
         "format_version": FORMAT_VERSION,
         **_data(data),
         "separation": kind,
         **(_separation(data, separation) if separation else {}),
         **(_ray(data, separation.ray) if separation and separation.ray else {}),
-        "theorem_applies": descent.covered and (kind == "complete" or descent.settles_on_overlap),
+        "theorem_applies": descent.covered and (kind == "complete" or _settles(analysis)),
         "arrival": [asdict(arrival) for arrival in analysis.arrivals],
-        "claims": verdicts,
+        "claims": {status: ids for status, ids in verdicts.items() if ids},
         "missing": analysis.missing,
         "settings": {
             "dataset": data.settings,
@@ -44,12 +45,21 @@ def summary(analysis: "Analysis") -> dict[str, Any]:
     return json.loads(json.dumps(record, default=plain, allow_nan=False))
 
 
+def _settles(analysis: "Analysis") -> bool:
+    """Where rows overlap the loss keeps its curvature, so too long a step swings for ever."""
+    descent = analysis.descent
+    if descent.step_size is None or not descent.settles_on_overlap:
+        return descent.settles_on_overlap
+    return stability(analysis.data.objective(descent.loss), descent)[0] > 0
+
+
 def _data(data: Dataset) -> dict[str, Any]:
     return {
         "file": data.settings.get("path"),
         "rows": len(data.X),
         "validation_rows": 0 if data.X_validation is None else len(data.X_validation),
         "dropped_rows": data.dropped or 0,
+        "weightless_rows": 0 if data.sample_weight is None else (data.sample_weight == 0).sum(),
         "row_numbering": data.numbering,
         "features": [None] * data.X.shape[1] if data.features is None else data.features,
         "text_columns": [] if data.expanded is None else data.expanded,

@@ -158,6 +158,8 @@ class Objective:
         with np.errstate(all="ignore"):
             step = float((rule or self.loss.safe_step)(self, w0))
         if not 0 < step < np.inf:
+            if not self.X.any():
+                raise ValueError("every value of X is zero, so there is nothing to descend")
             raise ValueError(
                 "no safe step size fits a double here: check the scale of X and w0, "
                 "or give step_size"

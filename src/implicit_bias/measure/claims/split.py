@@ -9,6 +9,8 @@ from implicit_bias.measure.claims.check import DoesNotApply, Terms
 from implicit_bias.measure.claims.evidence import Evidence
 from implicit_bias.measure.claims.trajectory import ROUNDING, Trajectory
 from implicit_bias.measure.quantities import norm
+from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.descent import Descent
 from implicit_bias.theory.folded import row_blocks
 from implicit_bias.theory.residual import gronwall_bound, support_modes
 from implicit_bias.theory.separated import Separation
@@ -16,6 +18,13 @@ from implicit_bias.theory.tolerances import CERTIFIED
 
 _LONGEST = 600  # The log t beyond which t is held still, well short of overflow.
 _MOST_STEPS = 1e9  # No run takes more steps one by one.
+
+
+def stability(objective: Objective, descent: Descent) -> tuple[float, float]:
+    """How far ηβ_L is below the most at which descent surely settles on an overlap; and that η."""
+    smoothness = objective.loss.smoothness(objective, objective.start(descent.w0))
+    stable = {"flow": np.inf, "nesterov": 4 / 3}.get(descent.optimizer, 2)  # For any γ.
+    return stable - descent.step_size * smoothness, stable / smoothness
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +72,10 @@ class Split(Trajectory):
         or a long step's 2 − ηβ_L. Margins that are z from their limits may divide it by 1 + 2z. We
         take half of that rate and twice the largest δ, since momentum makes δ swing.
         """
-        objective, descent, curvature = self.objective, self.descent, self.separation.curvature
-        smoothness = objective.loss.smoothness(objective, objective.start(descent.w0))
-        stable = {"flow": np.inf, "nesterov": 4 / 3}.get(descent.optimizer, 2)  # For any γ.
-        if (room := stable - self.step * (1 - descent.gamma) * smoothness) <= 0:
-            raise DoesNotApply(f"the step size is not below {stable / smoothness:.3g}, a safe one")
+        descent, curvature = self.descent, self.separation.curvature
+        room, safe = stability(self.objective, descent)
+        if room <= 0:
+            raise DoesNotApply(f"the step size is not below {safe:.3g}, a safe one")
         z = self.largest_margin(self.gap, ~self.separated)
         rates = min(self.step * curvature, (1 - descent.gamma) / 2, room) / (1 + 2 * z) / 2
 
