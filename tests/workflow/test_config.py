@@ -29,6 +29,12 @@ def checked_with(text):
         ("descent: {optimizer: adma}", "descent.optimizer: unknown name 'adma'"),
         ("descent: {optimizer: 'nowhere:rule'}", "descent.optimizer: no module"),
         ("descent: {momentum: 0.5}", "momentum"),
+        ("style: {colours: [blurple]}", "style.colours: unknown colour 'blurple'"),
+        ("style: {font: Nowhere}", "style.font: unknown name 'Nowhere'"),
+        (
+            "comparisons: {c: {dataset: iris, runs: {GD: }, style: {colours: {GD: blurple}}}}",
+            "comparisons.c.style.colours: unknown colour",
+        ),
         ("select: [irsi]", "select: unknown name 'irsi'"),
         ("datasets: {iris: {name: irsi}}", "datasets.iris.name"),
         ("datasets: {iris: {classes: [0, 3]}}", "datasets.iris: classes"),

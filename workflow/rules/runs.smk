@@ -9,7 +9,7 @@ rule predict:
     input:
         job(
             "predict",
-            settings=lambda w: CONFIG.descent_of(w.dataset).for_theory().settings(),
+            settings=lambda w: CONFIG.descent_of(w.dataset).theory_settings(),
             dataset=DATASET,
         ),
     output:

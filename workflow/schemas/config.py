@@ -25,10 +25,16 @@ Settings = TypeVar("Settings", bound=Section)
 _TAKEN_FOLDERS = {"cifar10", "claims", "optimizers", "sweep"}  # Under figures/.
 
 
+class SharedDescent(Descent):
+    def theory_settings(self) -> dict[str, Any]:
+        """For a job that depends only on what the prediction does."""
+        return self.for_theory().settings()
+
+
 class Config(Section):
     select: list[Name] | None = None
     datasets: dict[Name, Dataset]
-    descent: Descent
+    descent: SharedDescent
     paper: dict[Literal["figure1", "figure3", "figure4"], PaperFigure]
     figure3_continued: Continued
     style: Style = Field(default_factory=Style)
@@ -50,11 +56,11 @@ class Config(Section):
         """Whether every dataset is built, by plain GD as far as the theory calls for."""
         return self.select is None and self.descent.settings() == Descent.of().settings()
 
-    def descent_of(self, dataset: str) -> Descent:
+    def descent_of(self, dataset: str) -> SharedDescent:
         """The shared settings, overridden by those that the dataset gives."""
         return _overridden(self.descent, self.datasets[dataset].descent)
 
-    def compared(self, name: str) -> dict[str, tuple[str, Descent, int]]:
+    def compared(self, name: str) -> dict[str, tuple[str, SharedDescent, int]]:
         """For each label of a comparison: its dataset, its descent and how many seeds it has."""
         shared, runs = self.comparisons[name], {}
         for label, run in shared.runs.items():
@@ -109,12 +115,25 @@ class Config(Section):
                 for part, name in {
                     "optimizer": method.optimizer,
                     "schedule": method.schedule_name,
-                    "model": name_and_arguments(getattr(method, "model", None))[0],
+                    "model": name_and_arguments(getattr(method, "model", None) or "")[0],
                 }.items():
                     if ":" in name and not users_file(name):
                         raise ValueError(f"{part}: no module found for the import path {name!r}")
             except ValueError as error:
                 raise ValueError(f"{key}.{error}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _styles_can_be_drawn(self) -> Self:
+        own = {f"comparisons.{name}.style": each.style for name, each in self.comparisons.items()}
+        for key, style in ({"style": self.style} | own).items():
+            if style.colours or style.font:
+                from implicit_bias.plots.style import check_style  # Matplotlib is slow to import.
+
+                try:
+                    check_style(style)
+                except ValueError as error:
+                    raise ValueError(f"{key}.{error}") from None
         return self
 
 

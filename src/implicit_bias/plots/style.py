@@ -87,6 +87,12 @@ def current_style() -> Style:
     return _current.get() or Style()
 
 
+def check_style(style: Style) -> None:
+    """Refuse a font or a colour that Matplotlib does not know."""
+    families(style.font)
+    _palette(style)
+
+
 def colour_cycle(style: Style) -> dict[Any, Any]:
     """Matplotlib's setting of the colours that lines take in turn."""
     return {"axes.prop_cycle": cycler(color=_palette(style))}
