@@ -41,7 +41,7 @@ def test_a_factorys_options_keep_their_types():
 def test_a_loss_outside_the_theorem_is_stepped_and_compared_with_plain_gd():
     descent = checked_with("descent: {loss: polynomial}").descent
     assert descent.horizon(300, 1e-7) == 6
-    assert descent.for_theory().loss == "logistic"
+    assert descent.theory_settings()["loss"] == "logistic"
 
 
 def test_the_documented_experiments_are_valid():
@@ -64,4 +64,5 @@ def test_a_users_optimizer_is_judged_and_a_false_claim_fails_the_build(project):
     project.edit("descent/optimizers/spectral.py")
     descents = {job for job in project.stale("optimizers", config=config) if "_run/" in job}
     assert descents == {"experiment_run/two-classes/mine"}
-    project.snakemake("optimizers", config=config)
+    project.snakemake("optimizers", "--report=report.html", "--report-after-run", config=config)
+    assert "is mine:rule (logistic loss" in (project.root / "report.html").read_text()

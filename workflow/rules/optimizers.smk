@@ -63,6 +63,11 @@ rule draw_optimizers:
         ),
     output:
         figure("optimizers/{experiment}", "optimizers", "Optimizers"),
+    params:
+        runs=lambda w: [
+            (literal(run.title or name), Described(EXPERIMENT_RUN.format(run=name, **w)))
+            for name, run in experiment(w).runs.items()
+        ],
 
 
 rule optimizers:
