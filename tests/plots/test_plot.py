@@ -60,6 +60,20 @@ def test_a_run_keeps_its_colour_whatever_is_beside_it():
     assert len(set(every.values())) == 5
 
 
+def test_a_colour_may_come_from_a_colour_map():
+    figure = ib.plot({"a": table()}, colours={"a": np.array([1.0, 0, 0, 1])})
+    assert to_hex(figure.axes[0].lines[0].get_color()) == "#ff0000"
+
+
+def test_a_long_title_stays_within_a_narrow_figure():
+    title = "Gradient descent, momentum and $x^$ on the data of the second experiment, to 1e6 steps"
+    figure = ib.plot(table(), title=title, width=3.25)
+    figure.draw_without_rendering()
+    (text,) = figure.texts
+    assert text.get_text().split() == title.split()
+    assert text.get_window_extent().width < figure.bbox.width
+
+
 def test_the_style_holds_when_the_figure_is_saved_later(tmp_path):
     runs = {"a": table(), "b": table(2)}
     figure = ib.plot(runs, width=3.25, font_size=7, colours={"b": "teal"}, panels=["loss", "norm"])

@@ -1,10 +1,12 @@
 """The config's style and comparisons, and the figures that depend on the data."""
 
 import pandas as pd
+import pytest
 from docutils.core import publish_doctree
 from PIL import Image
 
 import implicit_bias as ib
+from scripts import draw_reach
 from workflow.captions import Described, literal
 
 RUNS = {"GD": None, "SGD, *B* = 1": {"batch_size": 1, "seeds": 2}}
@@ -46,6 +48,12 @@ def test_a_comparison_and_a_users_file_are_drawn_in_the_style_and_cached(project
     assert not [
         job for job in ran if job.startswith(("descend", "compared_run", "draw_comparison"))
     ]
+
+
+def test_reach_names_the_curve_that_a_run_lacks(tmp_path):
+    (tmp_path / "direction.csv").write_text("curve,series,log10_t,value,log10_value,stepped\n")
+    with pytest.raises(ValueError, match="the curve “direction”"):
+        draw_reach.main([tmp_path / "reach"], tmp_path / "direction.csv")
 
 
 def test_a_caption_states_what_the_run_recorded_as_plain_text(tmp_path):

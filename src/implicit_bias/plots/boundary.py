@@ -18,7 +18,7 @@ from implicit_bias.descent.run import Run
 from implicit_bias.measure.plane import ASPECT, Plane
 from implicit_bias.measure.quantities import flat
 from implicit_bias.plots.axes import LOG_LOG, LONG, time_axis
-from implicit_bias.plots.layout import Entries, legend
+from implicit_bias.plots.layout import Entries, legend, wrapped
 from implicit_bias.plots.style import THEORY, fix_layout, new_figure
 
 _LINES, _FRAMES = 12, 40
@@ -29,7 +29,7 @@ _HEIGHT = 4.3
 
 def boundary_figure(plane: Plane, title: str | None, shown: bool = False) -> Figure:
     figure = new_figure(_HEIGHT, shown)
-    legend(figure, boundary_panel(figure.subplots(), plane, title))
+    legend(figure, boundary_panel(figure.subplots(), plane, wrapped(title or "")))
     return figure
 
 
@@ -56,7 +56,7 @@ def animate(plane: Plane, title: str | None, path: Path) -> None:
     """Write a GIF in which the boundary turns, and leaves a faint trail."""
     run, figure, writer = plane.run, new_figure(_HEIGHT), PillowWriter(fps=8)
     ax, frames = figure.subplots(), _spread(run, _FRAMES)
-    entries, bar = _scene(ax, plane, title)
+    entries, bar = _scene(ax, plane, wrapped(title or ""))
     legend(figure, entries)
     fix_layout(figure)
     with writer.saving(figure, path, dpi=660 / figure.get_figwidth()):

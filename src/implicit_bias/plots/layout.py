@@ -1,6 +1,7 @@
 """What arranges a figure: its grid of panels and its legend."""
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
@@ -15,6 +16,7 @@ from implicit_bias.plots.style import current_style, new_figure
 Entries = Mapping[str, Artist | dict[str, Any]]  # By label: what was drawn, or a line's properties.
 
 _PANEL_EMS = 15  # The narrowest panel that holds its ticks, in units of the type's size.
+_LETTER_EMS = 0.42  # The mean width of a letter.
 
 
 def grid(
@@ -42,13 +44,19 @@ def legend(holder: Figure | Axes, entries: Entries, **options: Any) -> None:
         Line2D([], [], **each) if isinstance(each, dict) else each for each in entries.values()
     ]
     if isinstance(holder, Figure):
-        widths = sorted((4 + 0.42 * len(label) for label in entries), reverse=True)  # In ems.
+        widths = sorted((4 + _LETTER_EMS * len(label) for label in entries), reverse=True)
         columns = _even_columns(len(entries), sum(each < _ems() for each in accumulate(widths)))
         options = {"loc": "outside lower center", "ncols": columns, "columnspacing": 1.2} | options
     drawn = holder.legend(handles, list(entries), handlelength=2.4, **options)
     drawn.set_in_layout(isinstance(holder, Figure))  # Measuring it would search for a place again.
     for text in drawn.get_texts():
         text.set_parse_math(False)
+
+
+def wrapped(title: str) -> str:
+    """In lines that fit the figure. Matplotlib's own wrapping would parse dollar signs."""
+    letters = math.ceil(0.85 * _ems() / _LETTER_EMS)  # The rest is room for wide letters.
+    return "\n".join(textwrap.fill(line, letters) for line in str(title).splitlines())
 
 
 def drawn_entries(ax: Axes) -> dict[str, Artist]:

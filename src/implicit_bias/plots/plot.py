@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from implicit_bias.plots.curves import curve_panel
 from implicit_bias.plots.fonts import add_missing_fonts
-from implicit_bias.plots.layout import Entries, grid, label_last_row, legend
+from implicit_bias.plots.layout import Entries, grid, label_last_row, legend, wrapped
 from implicit_bias.plots.style import colour_cycle, journal_style, save_as
 from implicit_bias.spec.style import CURVES, Style
 from implicit_bias.spec.types import keywords_of, one_of
@@ -69,7 +69,7 @@ def panels_figure(
     figure.align_ylabels()
     legend(figure, {label: line for each in entries for label, line in each.items()})
     if title:
-        figure.suptitle(title, parse_math=False)
+        figure.suptitle(wrapped(title), parse_math=False)
     return figure
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 
 from implicit_bias.plots.curves import LIMIT, REFERENCES, WITHIN_SPAN, fit_axes, shown_column
 from implicit_bias.plots.style import COLOURS, THEORY, line_style
@@ -26,7 +27,7 @@ def run_lines(names: Iterable[str], style: Style) -> Lines:
     lines = {name: line_style(index) for index, name in enumerate(names)}
     if isinstance(given := style.colours or {}, dict):
         for name, line in lines.items():
-            line["color"] = given.get(name) or _colour_of(name)
+            line["color"] = to_rgba(given[name]) if name in given else _colour_of(name)
     return lines
 
 
