@@ -13,8 +13,6 @@ _RATHER_STEP = 1.0  # To a rough patch, where a jump would also do but is less a
 _PATIENCE = 10.0  # For a run to settle.
 _FEASIBLE = 600.0  # For a run that must take every step.
 
-LONGEST_FACTORISATION = 60.0  # In seconds. A run makes some tens, each with as much work again.
-
 
 class Budget:
     """All in steps."""

@@ -56,6 +56,7 @@ class Field(ABC):
     margin_tolerance = 1e-8  # Keeps terms such as log log t accurate on top of weights of 10⁶.
     seconds_to_factorise = 0.0  # H, by the model of cost in `budget.py`.
     least_progress = 0.0  # The share by which s must grow in 200 tries, or the curve ends.
+    too_large = False  # For log time.
     at_rest = False  # Whether w has stopped for good.
 
     def __init__(self, objective: Objective) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from implicit_bias.descent.log_time.budget import LONGEST_FACTORISATION, Budget
+from implicit_bias.descent.log_time.budget import Budget
 from implicit_bias.descent.log_time.collocation import Piece
 from implicit_bias.descent.log_time.equation import Equation
 from implicit_bias.descent.log_time.field import Field
@@ -36,7 +36,7 @@ def follow(
     threads = nullcontext() if field.objective.X.size >= _WORTH_THREADS else one_blas_thread()
     with threads, np.errstate(all="ignore"):  # A trial interval may overflow; it is then shortened.
         try:
-            if field.seconds_to_factorise > LONGEST_FACTORISATION:
+            if field.too_large:
                 obstacle = _too_large(field, equation, record, stepper)
             elif stepper is None:
                 _flow(field, equation, record, w0.ravel())
@@ -147,7 +147,7 @@ def _too_large(
             record.step(stepper, int(record.t[-1]))
             return None
         advice = f"keep log10_t to {budget.reach}, or {advice}"
-    return f"log time would take hours on this much data: {advice}"
+    return f"log time would need hours or tens of gigabytes for this much data: {advice}"
 
 
 def _rounding(s: float) -> str:

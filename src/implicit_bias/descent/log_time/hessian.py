@@ -4,7 +4,7 @@ The margins u and their coefficients a are (rivals, samples), and h is the inter
 """
 
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import reduce
 from operator import iadd
 
 import numpy as np
@@ -20,7 +20,7 @@ _IGNORED = 0.2  # h times the trace of the rows left out: too little to slow New
 _GRAM_LIMIT = 1e11  # Past this h · trace, rounding in BᵀB swamps the small eigenvalues.
 _CHEAP_FLOPS = 3e6  # A factorisation this small takes less time than Python needs to call it.
 _QUICK_RANK = 1500  # Up to here a factorisation takes under a second.
-LARGEST_RANK = 6000  # And up to here half a minute and 1.5 GB.
+LARGEST_RANK = 6000  # A factorisation then takes half a minute and 1.5 GB.
 _EASY_FOR_PRODUCTS = 1000.0  # h times H's mean eigenvalue. The iterations grow like its root.
 
 
@@ -47,10 +47,6 @@ class Hessian:
         iteration = 100 * (rows.X.size + rows.width * min(rows.width, u.size)) + 4500 * u.size
         self._cost = flops / iteration if flops > _CHEAP_FLOPS else 0.0
 
-    @cached_property
-    def _root(self) -> np.ndarray:
-        return curvature_root(self._loss, self._u, self._a)
-
     def plain(self, mobility: np.ndarray | None) -> Spectral | Iterative:
         """Where no row is heavy."""
         easy = self._traces.sum() < _EASY_FOR_PRODUCTS * self._rows.width
@@ -62,9 +58,11 @@ class Hessian:
             H.lowest = 0.0  # The loss is convex, so anything lower is rounding.
             return H
         # BBᵀ is the smaller matrix, and has the same eigenvalues.
-        rows = self._rows.take(self._sample)
-        mixes = rows.by_class(self._root[:, self._rival, self._sample].T)
-        B = (mixes[:, :, None] * rows.X[:, None]).reshape(-1, rows.width)
+        rows, B = self._rows, np.empty((len(self._sample), self._rows.width))
+        for part in self._parts(np.arange(len(B))):
+            samples, chosen = self._sample[part], rows.take(self._sample[part])
+            mixes = chosen.by_class(self._root(samples)[np.arange(len(part)), self._rival[part]])
+            B[part] = (mixes[:, :, None] * chosen.X[:, None]).reshape(-1, rows.width)
         B *= 1.0 if mobility is None else np.sqrt(mobility)
         values, vectors = np.linalg.eigh(B @ B.T)
         kept = values * self._h > _IGNORED / 4
@@ -82,15 +80,21 @@ class Hessian:
         return Graded(root, shift, frame.basis, self._cost)
 
     def _gram(self) -> np.ndarray:
-        rows, shares = self._rows, self._root.transpose(1, 2, 0)
-        chunks = rows.chunks(np.unique(self._sample))
-        return reduce(iadd, (rows.take(chunk).gram(shares[:, chunk]) for chunk in chunks))
+        parts, rows = self._parts(np.unique(self._sample)), self._rows
+        return reduce(iadd, (rows.take(p).gram(self._root(p).swapaxes(0, 1)) for p in parts))
+
+    def _root(self, samples: np.ndarray) -> np.ndarray:
+        return curvature_root(self._loss, self._u[:, samples], self._a[:, samples]).T
+
+    def _parts(self, items: np.ndarray) -> list[np.ndarray]:
+        """A sample's root has classes² entries, which with many classes outweigh its rows."""
+        return self._rows.chunks(items, 1 + self._rows.classes**2 // 200)
 
     def _rows_of_root(self, basis: np.ndarray, depths: np.ndarray) -> Iterator[np.ndarray]:
         for samples in self._rows.chunks(np.unique(self._sample), self._rows.shape[0]):
             folded = self._rows.take(samples).margins(basis)
             folded *= np.arange(basis.shape[1]) < depths[:, samples, None]
-            yield (self._root[:, :, samples].T @ folded.swapaxes(0, 1)).reshape(-1, basis.shape[1])
+            yield (self._root(samples) @ folded.swapaxes(0, 1)).reshape(-1, basis.shape[1])
 
 
 def curvature_root(loss: Loss, u: np.ndarray, a: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ from implicit_bias.descent.log_time.hessian import LARGEST_RANK, Hessian, second
 from implicit_bias.descent.log_time.overlap import Overlap
 from implicit_bias.problem.objective import Objective
 
+_MOST_ROWS = 10**7  # Each takes about 2 kB.
+_MOST_PRODUCTS = 10**10  # Samples × weights. So many take over an hour.
 _SLACK = 3.0  # How far margins may stray from those that the working set was chosen by.
 
 
@@ -23,8 +25,10 @@ class LinearField(Field):
         self.samples: np.ndarray = np.arange(len(objective.X))
         self.row_length = float(self._all.norms.max()) or 1.0
         self.seconds_to_factorise = seconds_to_factorise(self._all)
+        rows, products = np.prod(self._all.shape), len(objective.X) * self._all.width
+        self.too_large = rows > _MOST_ROWS or products > _MOST_PRODUCTS
         lengths = np.maximum(self._all.norms, np.finfo(float).tiny)
-        self._log_sizes = np.log(np.prod(self._all.shape) * lengths) + self.log_weights
+        self._log_sizes = np.log(rows * lengths) + self.log_weights
         self.reset(isotropic=True)
 
     def reset(self, isotropic: bool) -> None:
