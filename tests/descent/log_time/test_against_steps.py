@@ -100,7 +100,8 @@ def test_a_run_that_swings_is_stepped(w0):
     """Also when it starts smoothly, from afar."""
     run, error = against_steps(**SWINGING, w0=[w0], horizon=6)
     assert run.handover is None
-    assert error < 1e-15  # NumPy takes the first steps of one run, and JAX those of the other.
+    # NumPy takes the first steps of one run and JAX those of the other, and they round differently.
+    assert error < 1e-12
     swing = descend(**SWINGING, w0=[w0], log10_t=np.log10([10**6, 10**6 + 1])).w
     assert abs(swing[1] - swing[0]) > 1
 

@@ -26,7 +26,7 @@ class LinearField(Field):
         self.row_length = float(self._all.norms.max()) or 1.0
         self.seconds_to_factorise = seconds_to_factorise(self._all)
         rows, products = np.prod(self._all.shape), len(objective.X) * self._all.width
-        self.too_large = rows > _MOST_ROWS or products > _MOST_PRODUCTS
+        self.too_large = bool(rows > _MOST_ROWS or products > _MOST_PRODUCTS)
         lengths = np.maximum(self._all.norms, np.finfo(float).tiny)
         self._log_sizes = np.log(rows * lengths) + self.log_weights
         self.reset(isotropic=True)
