@@ -19,6 +19,7 @@ from implicit_bias.descent.log_time.step_control import StepControl, truncation_
 _RELATIVE = 5e-11  # The tolerance, over ‖w‖. Some tens of intervals then stay within 10⁻⁹.
 _NEWTON_SHARE = 0.03  # What Newton's method leaves is a real error, where the estimate is a bound.
 _TRIES_PER_ROW = 200  # Several times what the farthest starts need, so it only ends a crawl.
+_WINDOW = 200  # Tries over which progress is judged: more than one sharp turn takes.
 _HARMLESS_JUMP = 1e-3  # In a margin. It changes no coefficient by more than this share.
 _MOST_STRETCH = 4.0  # h times a negative eigenvalue. An implicit method would damp faster growth.
 
@@ -37,7 +38,10 @@ def fewest_steps(equation: Equation) -> float:
 def pieces(
     field: Field, equation: Equation, s: float, w: np.ndarray, state: Any, h: float
 ) -> Iterator[Piece]:
-    """From w at s, for as long as the iterates lie on a smooth curve that attracts them."""
+    """From w at s, for as long as the iterates lie on a smooth curve that attracts them.
+
+    Where the pieces end short of an infinite one, the caller goes back to exact steps.
+    """
 
     def tolerance(s: float, w: np.ndarray) -> np.ndarray:
         size = field.size(np.log(equation.rate) + s, w)
@@ -47,7 +51,7 @@ def pieces(
     newton, control = Newton(field, equation), StepControl(h)
     last: tuple[Piece, np.ndarray] | None = None  # With its coefficients' sizes in the margins.
     error = 0.0  # In the norm of w, at s.
-    starts: deque[float] = deque(maxlen=_TRIES_PER_ROW)
+    starts: deque[float] = deque(maxlen=_WINDOW)
     for _ in range(_TRIES_PER_ROW * (10 + len(field.objective.X) * field.objective.rivals)):
         if field.at_rest:
             yield Piece(Interval(s, np.inf), w, np.zeros((len(w), DEGREE + 1)), error, 0.0)
@@ -56,7 +60,8 @@ def pieces(
         if len(starts) == starts.maxlen and s - starts[0] < field.least_progress * (1 + abs(s)):
             return
 
-        # Solve. The nodes must be distinct doubles, and s + h is rounded before h is used.
+        # Solve. The first node, at h/56, must be a double other than s: hence 64 roundings of s.
+        # The end s + h is rounded before h is used.
         steps = np.log1p(fewest_steps(equation) * np.exp(-max(s, 0)))
         shortest = max(steps, 64 * EPSILON * (1 + abs(s)))
         control.h = (s + max(control.h, shortest)) - s
@@ -81,14 +86,14 @@ def pieces(
             if ratios[0] <= 1 and local[1] < _HARMLESS_JUMP and control.shortened_in_vain(ratio):
                 ratio = 0.0
         if not solution or ratio is None or ratio > 1:
-            if interval.h < 1.1 * shortest:
+            if interval.h < 1.1 * shortest:  # It is the shortest, but for that rounding.
                 return
             control.reject(ratio)
             continue
 
         # Accept. The flow stretches an error by at most exp(−h λmin(H)), which is 1 for a convex
-        # loss. Radau's method is far more accurate at an interval's end than inside it, and the
-        # noise is a single draw.
+        # loss. Radau's method has order 17 at an interval's end, where half the estimate is ample,
+        # and order 9 inside, where it is tripled. So is the noise, which is a single draw.
         error = error * np.exp(stretch) + 0.5 * local[0] + solution.unfinished + 3 * noise[0]
         error += field.stray(trial, interval.h)
         last = Piece(interval, w, coefficients, error + 3 * local[0], noise[0]), in_margins

@@ -1,4 +1,7 @@
-"""Whether an interval's polynomial is accurate enough, and how long the next interval may be."""
+"""Whether an interval's polynomial is accurate enough, and how long the next interval may be.
+
+The error is measured by the polynomial's last coefficient, which grows like h⁹ with the length h.
+"""
 
 import numpy as np
 
@@ -9,6 +12,9 @@ _MOST_GROWTH = 3.0  # The last polynomial, extrapolated, is a poor guess on a lo
 _MOST_SHRINKING = 0.2  # The h⁹ law overstates the cut where the error is far too large.
 _AFTER_FAILURE = 0.4  # Newton's method failed, so there is no error to go by.
 _EASY_ITERATIONS = 14  # Where Newton's method needs more, it is close to failing.
+_MOST_EASING = 0.8  # It has not failed, though, so the interval shrinks by no more than this.
+_RECOVERY = 1.5  # After a failure, the allowed growth is back at its most in three intervals.
+_NO_ERROR = 1e-9  # Stands for an error that is lost in rounding. It allows the most growth.
 
 
 def truncation_error(sizes: np.ndarray) -> np.ndarray:
@@ -28,13 +34,13 @@ class StepControl:
         self._rejected: float | None = None  # The last try's ratio, if it was too large.
 
     def shortened_in_vain(self, ratio: float) -> bool:
-        """By the h⁹ law, a retry has under a quarter of the error."""
+        """A retry should have under a quarter of the error, and this one has over half."""
         return self._rejected is not None and ratio > max(1, self._rejected / 2)
 
     def accept(self, ratio: float, iterations: int) -> None:
-        ease = max(_EASY_ITERATIONS / iterations, 0.8)
+        ease = max(_EASY_ITERATIONS / iterations, _MOST_EASING)
         self.h *= min(_factor(ratio), self._growth, ease)
-        self._growth, self._rejected = min(1.5 * self._growth, _MOST_GROWTH), None
+        self._growth, self._rejected = min(_RECOVERY * self._growth, _MOST_GROWTH), None
 
     def reject(self, ratio: float | None) -> None:
         """The interval after the retry does not grow, and those after it only by degrees."""
@@ -43,5 +49,5 @@ class StepControl:
 
 
 def _factor(ratio: float) -> float:
-    """The last coefficient grows like h⁹, so ratio^(−1/9) would just meet the tolerance."""
-    return max(_SAFETY * max(ratio, 1e-9) ** (-1 / DEGREE), _MOST_SHRINKING)
+    """A factor of ratio^(−1/9) would just meet the tolerance."""
+    return max(_SAFETY * max(ratio, _NO_ERROR) ** (-1 / DEGREE), _MOST_SHRINKING)
