@@ -42,7 +42,7 @@ rule all:
     input:
         unless_selected(rules.paper.input),
         rules.curves.input,
-        rules.claims.input,
+        rules.claims.input if CONFIG.selected else [],
         unless_selected(rules.network.input),
 
 

@@ -44,10 +44,7 @@ def test_a_comparison_and_a_users_file_are_drawn_in_the_style_and_cached(project
         "compared_run",
         "draw_comparison",
     ]
-    ran = project.ran(config=config() | {"select": []})
-    assert not [
-        job for job in ran if job.startswith(("descend", "compared_run", "draw_comparison"))
-    ]
+    assert project.ran(config=config() | {"select": []}) == set()
 
 
 def test_reach_names_the_curve_that_a_run_lacks(tmp_path):
