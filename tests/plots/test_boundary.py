@@ -80,3 +80,13 @@ def test_your_own_axes_take_the_colours():
     X, ax = [[1, 2], [-1, 1]], Figure().subplots()
     ib.plot_boundary(ib.descend(X, [0, 1], log10_t=1), X, [0, 1], ax=ax, colours=["red", "blue"])
     assert ax.collections[0].get_facecolors().tolist() == [[1, 0, 0, 1], [0, 0, 1, 1]]
+
+
+def test_the_points_grow_with_the_type():
+    X = [[1, 2], [-1, 1]]
+    run = ib.descend(X, [0, 1], log10_t=1)
+    small, large = (
+        ib.plot_boundary(run, X, [0, 1], font_size=size).axes[0].collections[0].get_sizes()
+        for size in (8, 16)
+    )
+    assert large == pytest.approx(4 * small)  # Areas.

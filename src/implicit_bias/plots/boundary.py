@@ -19,7 +19,7 @@ from implicit_bias.measure.plane import ASPECT, Plane
 from implicit_bias.measure.quantities import flat
 from implicit_bias.plots.axes import LOG_LOG, LONG, time_axis
 from implicit_bias.plots.layout import Entries, legend, wrapped
-from implicit_bias.plots.style import THEORY, fix_layout, new_figure
+from implicit_bias.plots.style import THEORY, fix_layout, new_figure, scaled
 
 _LINES, _FRAMES = 12, 40
 _MARKERS = "o^sDvP"
@@ -39,7 +39,7 @@ def boundary_panel(ax: Axes, plane: Plane, title: str | None) -> Entries:
     entries, bar = _scene(ax, plane, title)
     for index in _spread(run, _LINES):
         colour = bar.mappable.to_rgba(run.log10_t[index])
-        _boundary(ax, plane, run.w[index], colors=[colour], linewidths=1)
+        _boundary(ax, plane, run.w[index], colors=[colour], linewidths=scaled(1))
     _regions(ax, plane, run.w[run.log10_t.argmax()])
     return entries
 
@@ -62,19 +62,20 @@ def animate(plane: Plane, title: str | None, path: Path) -> None:
     with writer.saving(figure, path, dpi=660 / figure.get_figwidth()):
         for index in frames:
             w, time = run.w[index], run.log10_t[index]
-            lines = _boundary(ax, plane, w, colors=[bar.mappable.to_rgba(time)], linewidths=2)
+            colour = bar.mappable.to_rgba(time)
+            lines = _boundary(ax, plane, w, colors=[colour], linewidths=scaled(2))
             passing = [*_regions(ax, plane, w), bar.ax.axvline(time, color="red", linewidth=2)]
             for _ in range(12 if index == frames[-1] else 1):  # It rests before it starts again.
                 writer.grab_frame()
             for artist in passing:
                 artist.remove()
             for line in lines:
-                line.set(linewidth=0.5, alpha=0.5)
+                line.set(linewidth=scaled(0.5), alpha=0.5)
 
 
 def _scene(ax: Axes, plane: Plane, title: str | None) -> tuple[Entries, Colorbar]:
     """All that does not move: the points, the limit and the scale of times."""
-    points, size = plane.points, float(np.clip(60 / len(plane.points) ** 0.5, 1.5, 4.5))
+    points, size = plane.points, scaled(np.clip(60 / len(plane.points) ** 0.5, 1.5, 4.5))
     markers = {name: _MARKERS[k % len(_MARKERS)] for k, name in enumerate(plane.classes)}
     colours = dict(zip(plane.classes, _class_colours(plane), strict=True))
     by_class = {"hue": "class", "style": "class", "palette": colours, "markers": markers}
@@ -86,12 +87,15 @@ def _scene(ax: Axes, plane: Plane, title: str | None) -> tuple[Entries, Colorbar
         if (points["class"] == name).any()
     }
     if len(support := points[points["support"]]):
-        entries["support"] = _RING | {"markersize": size + 4, "markeredgewidth": 0.7}
+        entries["support"] = _RING | {
+            "markersize": size + scaled(4),
+            "markeredgewidth": scaled(0.7),
+        }
         ax.plot(support["x1"], support["x2"], zorder=5, **entries["support"])
     if plane.limit is not None:
         entries["limit of GD, for 𝑡 → ∞"] = THEORY
         dashed = {"colors": "black", "linestyles": [THEORY["linestyle"]], "zorder": 3}
-        _boundary(ax, plane, plane.limit, linewidths=1, **dashed)
+        _boundary(ax, plane, plane.limit, linewidths=scaled(1), **dashed)
     ax.set(xlim=plane.sides[0, [0, -1]], ylim=plane.sides[1, [0, -1]], box_aspect=1 / ASPECT)
     ax.set_xlabel(plane.names[0], parse_math=False)
     ax.set_ylabel(plane.names[1], parse_math=False)

@@ -55,7 +55,7 @@ def legend(holder: Figure | Axes, entries: Entries, **options: Any) -> None:
 
 def wrapped(title: str) -> str:
     """In lines that fit the figure. Matplotlib's own wrapping would parse dollar signs."""
-    letters = math.ceil(0.85 * _ems() / _LETTER_EMS)  # The rest is room for wide letters.
+    letters = math.ceil(0.75 * _ems() / _LETTER_EMS)  # The rest is for margins and wide letters.
     return "\n".join(textwrap.fill(line, letters) for line in str(title).splitlines())
 
 

@@ -87,6 +87,11 @@ def current_style() -> Style:
     return _current.get() or Style()
 
 
+def scaled(length: float) -> float:
+    """A length that is given for the usual type, at the current style's."""
+    return length * current_style().points / _POINTS
+
+
 def check_style(style: Style) -> None:
     """Refuse a font or a colour that Matplotlib does not know."""
     families(style.font)
@@ -133,7 +138,7 @@ class StyledFigure(Figure):
 def new_figure(height: float, shown: bool = False) -> Figure:
     """A figure of the style's width. Only one that is `shown`, by pyplot, appears in a notebook."""
     style = current_style()
-    size = (style.inches, height * style.points / _POINTS)
+    size = (style.inches, scaled(height))
     if not shown:
         return StyledFigure(size, dpi=_FIXED["savefig.dpi"], layout="constrained")
     from matplotlib import pyplot
