@@ -107,3 +107,10 @@ def test_an_optimizer_in_the_current_folder_takes_its_options(shell, tmp_path):
     options = "--optimizer mine:rule --options '{times: 4}' --step-size 1 --log10-t 1"
     shell(f"implicit-bias analyze a.csv --out out {options}")
     assert np.load(tmp_path / "out/run.npz")["w"][0] == pytest.approx([4 * -1.5])
+
+
+def test_a_curve_that_the_data_lacks_costs_no_other_result(shell, tmp_path):
+    (tmp_path / "data.csv").write_text(TABLE)
+    printed = shell("implicit-bias analyze data.csv --out out --style '{panels: [finite, loss]}'")
+    assert "give no 'finite'." in printed
+    assert [path.name for path in tmp_path.glob("out/*.pdf")] == ["loss.pdf"]

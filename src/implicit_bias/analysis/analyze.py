@@ -15,6 +15,7 @@ from implicit_bias.descent.times import checked_times
 from implicit_bias.measure.claims.verdicts import check_claims
 from implicit_bias.measure.curves import curves_of
 from implicit_bias.spec.descent import Descent
+from implicit_bias.spec.style import curve_names
 from implicit_bias.spec.types import keywords_of
 from implicit_bias.theory.separability import IllConditionedError
 from implicit_bias.theory.separation import separation_of
@@ -72,7 +73,7 @@ def analysis_of(
     log10_t: ArrayLike | None = None,
     which: str | Iterable[str] | None = None,
 ) -> Analysis:
-    objective = data.objective(descent.loss)
+    objective, names = data.objective(descent.loss), curve_names(which)
     validation, missing = data.validation(objective), {}
     if log10_t is not None:
         descent = descent.but(log10_t=float(checked_times(log10_t).max()))
@@ -97,7 +98,10 @@ def analysis_of(
     outcomes = check_claims(
         objective, descent, separation, run, validation, dataset="analysis", steps=_CHECKED_STEPS
     )
-    curves = curves_of(run, separation, objective, validation, which)
+    curves = curves_of(run, separation, objective, validation, names)
+    absent = [repr(name) for name in names if name not in curves["curve"].unique()]
+    if absent and which is not None and names != curve_names("all"):
+        missing["curves"] = f"this data and this descent give no {' or '.join(absent)}"
     times = []
     if separation and descent.model is None:
         times = arrivals(objective, descent, separation, run, go_on=not obstacle)

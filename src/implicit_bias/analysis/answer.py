@@ -87,6 +87,8 @@ def _claims(summary: Summary) -> Iterator[str]:
 def _missing(summary: Summary) -> Iterator[str]:
     if why := summary["missing"].get("prediction"):
         yield f"The prediction and the claims are missing: {why}."
+    if why := summary["missing"].get("curves"):
+        yield f"A curve that was asked for is missing: {why}."
     if why := summary["missing"].get("run"):
         run = summary["settings"]["descent"]
         lack = f"The run ends early, after {steps(run['log10_t'])}" if run else "There is no run"

@@ -48,7 +48,7 @@ def analyze(file: Path, out: Path, style: Any = None, **given: Any) -> None:
         clear(ledger)  # Whatever happens next, no earlier result passes for this run's.
         analysis = analysis_of(make_dataset(**source.settings()), descent, which=look.panels)
         log.info("drawing")
-        analysis.write(ledger, dict(look))
+        analysis.write(ledger, dict(look, panels=None))  # The table holds just those.
     print(analysis)
     print(f"The {'curves and summary.json' if analysis.run else 'results'} are in {out}")
     if analysis.run is None:
