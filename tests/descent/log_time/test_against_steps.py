@@ -96,12 +96,11 @@ SWINGING = {"X": [[1.0], [1.0], [-1.0]], "step_size": 3.2}  # η L'' is 2.13 at 
 
 
 @pytest.mark.parametrize("w0", [1.0, 2e5])
-def test_a_run_that_swings_is_stepped(w0):
-    """Also when it starts smoothly, from afar."""
+def test_a_run_that_swings_is_stepped(w0, monkeypatch):
+    """Also when it starts smoothly, from afar. NumPy rounds otherwise, so JAX takes both runs."""
+    monkeypatch.setattr("implicit_bias.descent.steps.steps_in_numpy", lambda objective: 0)
     run, error = against_steps(**SWINGING, w0=[w0], horizon=6)
-    assert run.handover is None
-    # NumPy takes the first steps of one run and JAX those of the other, and they round differently.
-    assert error < 1e-12
+    assert (run.handover, error) == (None, 0)
     swing = descend(**SWINGING, w0=[w0], log10_t=np.log10([10**6, 10**6 + 1])).w
     assert abs(swing[1] - swing[0]) > 1
 

@@ -21,7 +21,8 @@ def slope(u: Array) -> Array:
 
 def log_slope(u: Array) -> Array:
     xp = u.__array_namespace__()
-    return _log_terms(u) - xp.log(xp.hypot(1.0, u))
+    # The slopes at u and −u sum to 1, which spares the logarithms a cancellation where u < 0.
+    return xp.where(u < 0, xp.log1p(-slope(xp.abs(u))), _log_terms(u) - xp.log(xp.hypot(1.0, u)))
 
 
 def bend(u: Array, v: Array) -> Array:
