@@ -64,6 +64,8 @@ def _listed(value: Any) -> Any:
 Panels = Annotated[Literal["all"] | list[str], BeforeValidator(_panels)]
 Format = Annotated[str, AfterValidator(lambda name: one_of(name.lower(), FORMATS))]
 
+_Label = Annotated[str, Field(coerce_numbers_to_str=True)]  # A run may be named by a number.
+
 
 class Style(Section):
     """The keywords of `ib.plot`, and the `style` of the config."""
@@ -72,7 +74,7 @@ class Style(Section):
     font_size: Annotated[Number, Field(ge=4, le=48)] | None = None  # Else the preset's.
     font: str | None = None
     # A palette's name, a list of colours to take in order, or a colour for each name of a run.
-    colours: str | Annotated[list[Any], Field(min_length=1)] | dict[str, Any] | None = None
+    colours: str | Annotated[list[Any], Field(min_length=1)] | dict[_Label, Any] | None = None
     panels: Panels | None = None
     formats: Annotated[list[Format], BeforeValidator(_listed), Field(min_length=1)] = Field(
         default=["pdf", "png"]
