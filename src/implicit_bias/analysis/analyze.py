@@ -14,6 +14,7 @@ from implicit_bias.datasets.prepare import prepared
 from implicit_bias.descent.times import checked_times
 from implicit_bias.measure.claims.verdicts import check_claims
 from implicit_bias.measure.curves import curves_of
+from implicit_bias.problem.threads import blas_threads_for
 from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.style import curve_names
 from implicit_bias.spec.types import keywords_of
@@ -95,10 +96,17 @@ def analysis_of(
         return Analysis(data, descent, kind, separation, missing)
 
     _stage("checking the claims")
-    outcomes = check_claims(
-        objective, descent, separation, run, validation, dataset="analysis", steps=_CHECKED_STEPS
-    )
-    curves = curves_of(run, separation, objective, validation, names)
+    with blas_threads_for(objective.X.size):
+        outcomes = check_claims(
+            objective,
+            descent,
+            separation,
+            run,
+            validation,
+            dataset="analysis",
+            steps=_CHECKED_STEPS,
+        )
+        curves = curves_of(run, separation, objective, validation, names)
     absent = [repr(name) for name in names if name not in curves["curve"].unique()]
     if absent and which is not None and names != curve_names("all"):
         missing["curves"] = f"this data and this descent give no {' or '.join(absent)}"

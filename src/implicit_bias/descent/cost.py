@@ -15,8 +15,9 @@ def seconds_per_step(objective: Objective, batch_size: int | None, runs: int = 1
     samples, features = objective.X.shape
     if not isinstance(objective.rows, TwoClass | MultiClass):  # A pass through a model and back.
         return 2e-6 + 4e-10 * runs * (batch_size or samples) * objective.rows.weight_shape[0]
-    scores = 1 if objective.rivals == 1 else objective.rivals + 1
-    return 4e-8 + 2e-10 * runs * (batch_size or samples) * features * scores
+    # A small loop of two classes is one kernel, where softmax pays for a call per operation.
+    calls, scores = (4e-8, 1) if objective.rivals == 1 else (8e-7, objective.rivals + 1)
+    return calls + 2e-10 * runs * (batch_size or samples) * features * scores
 
 
 def steps_in_numpy(objective: Objective) -> float:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from implicit_bias.descent.batch import checked, run_each
 from implicit_bias.descent.run import Run
 from implicit_bias.problem.objective import Objective
+from implicit_bias.problem.threads import blas_threads_for
 from implicit_bias.spec.descent import Descent
 from implicit_bias.spec.types import keywords_of
 
@@ -52,7 +53,8 @@ def descend(
 
 
 def run_descent(objective: Objective, descent: Descent, log10_t: ArrayLike) -> Run:
-    (outcome,) = run_each(objective, descent, log10_t, [descent.step_size])
+    with blas_threads_for(objective.X.size):
+        (outcome,) = run_each(objective, descent, log10_t, [descent.step_size])
     if not isinstance(outcome, Run):
         raise outcome
     return outcome

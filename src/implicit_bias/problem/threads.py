@@ -6,7 +6,7 @@ against other jobs: many times slower on a busy machine.
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from threading import Lock
 
@@ -31,6 +31,11 @@ def one_blas_thread() -> Iterator[None]:
             _callers -= 1
             if not _callers:
                 _LIMIT.close()
+
+
+def blas_threads_for(entries: int) -> AbstractContextManager:
+    """One thread, unless the data has so many entries that BLAS gains by more."""
+    return nullcontext() if entries >= 2**21 else one_blas_thread()
 
 
 @cache

@@ -1,7 +1,6 @@
 """Exact steps until the iterates lie on a smooth curve, then that curve in s = log t."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +11,9 @@ from implicit_bias.descent.log_time.equation import Equation
 from implicit_bias.descent.log_time.field import Field
 from implicit_bias.descent.log_time.integrate import PrecisionLost, pieces
 from implicit_bias.descent.log_time.record import COUNTABLE, Record, Stepper
-from implicit_bias.problem.threads import one_blas_thread
 from implicit_bias.progress import bar
 
 _WORST_ERROR = 1e-3  # An iterate with a larger estimate is not given.
-_WORTH_THREADS = 2**21  # Entries of X from which BLAS gains by more than one thread.
 
 
 class Followed(NamedTuple):
@@ -33,8 +30,7 @@ def follow(
     record, obstacle = Record(log10_t, w0.size, whole_steps=stepper is not None), None
     if equation.isotropic and w0.ndim == 2:
         record.class_mean = w0.mean(axis=0)
-    threads = nullcontext() if field.objective.X.size >= _WORTH_THREADS else one_blas_thread()
-    with threads, np.errstate(all="ignore"):  # A trial interval may overflow; it is then shortened.
+    with np.errstate(all="ignore"):  # A trial interval may overflow; it is then shortened.
         try:
             if field.too_large:
                 obstacle = _too_large(field, equation, record, stepper)
