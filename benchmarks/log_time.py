@@ -124,8 +124,8 @@ def growth() -> None:
 
 
 if __name__ == "__main__":
+    many_classes(slow="--slow" in sys.argv)  # First, as a child inherits this process's peak.
     against_compiled_loops()
     small_sets()
     fashion()
-    many_classes(slow="--slow" in sys.argv)
     growth()

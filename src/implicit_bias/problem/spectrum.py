@@ -6,7 +6,6 @@ from contextlib import suppress
 import numpy as np
 
 _MIN_WIDE = 256  # With fewer columns, nothing is slow.
-_CACHED = 2**17  # Entries of a block that stays in the cache between its two products.
 _KRYLOV = 8  # Lanczos vectors between restarts. Data with a mean needs about so many in all.
 _COLUMNS_PER_STEP = 50  # A Gram matrix costs about one Lanczos step for each so many columns.
 
@@ -18,8 +17,7 @@ def squared_spectral_norm(X: np.ndarray) -> np.float64:
     if restarts := size // (_COLUMNS_PER_STEP * _KRYLOV):
         from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh  # Slow to import.
 
-        blocks = np.array_split(tall, 1 + X.size // _CACHED if tall is X else 1)
-        gram = LinearOperator((size, size), lambda v: sum((B @ v) @ B for B in blocks), dtype=float)
+        gram = LinearOperator((size, size), lambda v: (tall @ v) @ tall, dtype=float)
         start = np.random.default_rng(0).normal(size=size)
         with suppress(ArpackError):  # The eigenvalue's error is about the square of `tol`.
             return eigsh(gram, 1, v0=start, ncv=_KRYLOV, maxiter=restarts, tol=1e-8)[0][0]
