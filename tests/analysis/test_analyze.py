@@ -130,3 +130,10 @@ def test_a_notebook_shows_the_users_text_as_text():
     page = ib.analyze([[1], [-1]], ["<b>", "<script>"])._repr_html_()
     assert "&lt;script&gt;" in page
     assert not re.search("<b>|<script>", page)
+
+
+def test_many_weights_are_kept_at_fewer_times_up_to_the_same_end(monkeypatch):
+    monkeypatch.setattr("implicit_bias.analysis.follow._MOST_ENTRIES", 100)
+    run = ib.analyze(TWO_POINTS, log10_t=300).run
+    assert (run.w.size, run.log10_t[0], run.log10_t[-1]) == (100, 0, 300)
+    assert len(ib.analyze(TWO_POINTS, log10_t=np.arange(1, 80)).run.w) == 79

@@ -1,11 +1,13 @@
 """How far a run is followed: until it has settled and arrived, or else as far as it can be."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from implicit_bias.descent.cost import seconds_per_step
 from implicit_bias.descent.descend import run_descent
 from implicit_bias.descent.divergence import DivergedError, UnreachableError
 from implicit_bias.descent.run import Run
+from implicit_bias.descent.times import checked_times
 from implicit_bias.measure.arrival import TOLERANCES, Arrival, arrival, log10_t_to_go, targets
 from implicit_bias.problem.objective import Objective
 from implicit_bias.spec.descent import Descent
@@ -14,6 +16,8 @@ from implicit_bias.theory.prediction import Prediction
 from implicit_bias.theory.separated import Separation
 
 _UNPREDICTED = 100.0  # The log10_t of a run whose settling time is unknown.
+_MOST_ENTRIES = 2**24  # Of all the saved iterates: 134 MB, unless the data is larger.
+_FEWEST_TIMES = 40  # That still draw a smooth curve.
 
 
 def follow(
@@ -28,7 +32,9 @@ def follow(
         descent = descent.but(exact=True)
     cost = seconds_per_step(objective, descent.batch_size)
     settled = separation.log10_horizon if separation else _UNPREDICTED
-    times = descent.horizon(settled, cost) if log10_t is None else log10_t
+    times = checked_times(descent.horizon(settled, cost) if log10_t is None else log10_t)
+    if log10_t is None or not np.ndim(log10_t):
+        times = _thinned(times, objective)
     try:
         return run_descent(objective, descent, times), descent, None
     except DivergedError as error:
@@ -38,6 +44,13 @@ def follow(
             return error.run, descent, str(error)
         run, stepped, obstacle = follow(objective, descent.but(exact=True, log10_t=None), None)
         return run, stepped, obstacle or str(error)
+
+
+def _thinned(times: np.ndarray, objective: Objective) -> np.ndarray:
+    """Some of the times, with the first and the last, if all the iterates would dwarf the data."""
+    room = max(_MOST_ENTRIES, objective.X.size) // np.prod(objective.rows.weight_shape)
+    count = min(len(times), max(room, _FEWEST_TIMES))
+    return times[np.linspace(0, len(times) - 1, count).round().astype(int)]
 
 
 def arrivals(
