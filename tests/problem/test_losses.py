@@ -12,8 +12,8 @@ from numpy.testing import assert_allclose
 
 from implicit_bias.descent.jax_settings import jax_settings
 from implicit_bias.problem import losses
-from implicit_bias.problem.losses import loss_named
 from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.catalogue import loss_named
 
 FORMULAS = {
     "exponential": lambda u: sum(mpmath.exp(-each) for each in u),

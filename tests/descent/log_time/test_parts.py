@@ -12,8 +12,8 @@ from implicit_bias.descent.log_time.integrate import pieces
 from implicit_bias.descent.log_time.linear import LinearField
 from implicit_bias.descent.log_time.overlap import Overlap
 from implicit_bias.problem.fold import fold
-from implicit_bias.problem.losses import loss_named
 from implicit_bias.problem.objective import Objective
+from implicit_bias.spec.catalogue import loss_named
 
 
 @pytest.mark.parametrize("momentum", [0.0, 0.9])

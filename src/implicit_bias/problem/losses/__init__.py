@@ -5,8 +5,7 @@ They import neither, so that the spec can read their tails at no cost.
 
 from typing import Any, Protocol
 
-from implicit_bias.problem.logs import Array, log_sum_exp
-from implicit_bias.spec.catalogue import loss_named as loss_named
+from implicit_bias.problem.logs import Array
 
 
 class Loss(Protocol):
@@ -32,8 +31,3 @@ class Loss(Protocol):
 
     def safe_step(self, objective: Any, w0: Array) -> float:
         """The default step size, below 2/β_L."""
-
-
-def log_total(loss: Loss, u: Array) -> Array:
-    """log L, where L is the sum of the samples' losses."""
-    return log_sum_exp(loss.log_value(u))
