@@ -53,6 +53,7 @@ def test_partly_separable_data_gets_its_ray_and_its_finite_part():
     assert summary["training_error"] == pytest.approx(1 / 6)
     assert summary["loss_limit"] == pytest.approx(np.log(27 / 4))
     assert "like log t: marker (+)." in text
+    assert "intercept" not in text
     assert f"finite fit: dose = {np.log(2):.6g}." in text
     assert {"ray", "finite-part"} <= set(summary["claims"]["passed"])
     assert "FAILED" not in summary["claims"]

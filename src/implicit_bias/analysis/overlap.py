@@ -31,7 +31,9 @@ def overlap(summary: Summary) -> Iterator[str]:
         f"loss is {summary['loss_limit']:.6g}."
     )
     yield _conflict(summary)
-    if (kind := summary["separation_with_intercept"]) != summary["separation"]:
+    if (kind := summary["separation_with_intercept"]) is None:
+        return  # Folded rows have lost their labels, so they can take no intercept.
+    if kind != summary["separation"]:
         yield f"With --intercept the data is {_KINDS[kind]}."
     elif not summary["settings"]["dataset"].get("intercept"):
         yield "Adding --intercept would not change the kind of separation."

@@ -74,7 +74,7 @@ def _separation(data: Dataset, separation: Separation) -> dict[str, Any]:
     rivals = separation.separated.reshape(len(data.X), -1).sum(axis=1)
     from_all = rivals == len(separation.classes) - 1
     return {
-        "separation_with_intercept": separation.kind_with_intercept,
+        "separation_with_intercept": None if data.y is None else separation.kind_with_intercept,
         "separated_rows": data.row_numbers[from_all],
         "partly_separated_rows": data.row_numbers[(rivals > 0) & ~from_all],
         "conflicting_rows": data.row_numbers[separation.conflict],
