@@ -22,6 +22,7 @@ _MOST_STEPS = 1e9  # No run takes more steps one by one.
 
 def stability(objective: Objective, descent: Descent) -> tuple[float, float]:
     """How far ηβ_L is below the most at which descent surely settles on an overlap; and that η."""
+    assert descent.step_size is not None  # It is a run's, with the default filled in.
     smoothness = objective.loss.smoothness(objective, objective.start(descent.w0))
     stable = {"flow": np.inf, "nesterov": 4 / 3}.get(descent.optimizer, 2)  # For any γ.
     return stable - descent.step_size * smoothness, stable / smoothness
