@@ -39,7 +39,7 @@ def memory_over_stated(path: Path) -> float:
     read_dataset(path.with_name("small"))
     before = peak()
     X = read_dataset(path).X
-    return (peak() - before) / (path.stat().st_size + 4 * X.nbytes + 10_000 * X.shape[1])
+    return (peak() - before) / (2 * path.stat().st_size + 4 * X.nbytes + 10_000 * X.shape[1])
 
 
 def main(folder: Path) -> None:

@@ -14,7 +14,7 @@ import pyarrow.csv
 from implicit_bias.datasets.dataset import LINES
 from implicit_bias.datasets.files.grid import Grid, Rows, filled_width
 from implicit_bias.datasets.files.header import names_and_rows
-from implicit_bias.datasets.files.table import Table
+from implicit_bias.datasets.files.table import Table, arrow_file
 from implicit_bias.spec.datasets import Reading
 
 _PLAIN = re.compile(r"[-+.\d]*\d([eE][-+]?\d+)?")
@@ -79,7 +79,7 @@ def _parsed(text: bytes, separator: str, start: int, width: int, numeric: set[in
     )
     convert = pa.csv.ConvertOptions(column_types=types, null_values=["", "NA"], check_utf8=False)
     try:
-        return pa.csv.read_csv(pa.BufferReader(text), read, parse, convert)
+        return pa.csv.read_csv(arrow_file(text), read, parse, convert)
     except pa.ArrowInvalid:
         if not numeric:
             raise

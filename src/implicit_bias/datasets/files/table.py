@@ -39,6 +39,13 @@ class Table(NamedTuple):
         return f"{listed} and {more:,} more" if more > 0 else listed
 
 
+def arrow_file(content: bytes) -> pa.BufferReader:
+    """A copy in Arrow's memory. Its threads abort the process if they free Python's at exit."""
+    buffer = pa.allocate_buffer(len(content))
+    pa.FixedSizeBufferWriter(buffer).write(content)
+    return pa.BufferReader(buffer)
+
+
 def distinct(column: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
     """The different cells as text, and each row's index into them."""
     encoded = column.dictionary_encode("encode").combine_chunks()

@@ -11,7 +11,7 @@ import pyarrow.parquet
 
 from implicit_bias.datasets.dataset import INDICES, LINES, check_size
 from implicit_bias.datasets.files.columns import Names
-from implicit_bias.datasets.files.table import Table
+from implicit_bias.datasets.files.table import Table, arrow_file
 
 
 def table_of(frame: pd.DataFrame, rows: Any = None, numbering: str = INDICES) -> Table:
@@ -24,7 +24,7 @@ def table_of(frame: pd.DataFrame, rows: Any = None, numbering: str = INDICES) ->
 
 def read_parquet(content: bytes) -> Table:
     """An index that pandas saved is no column."""
-    file = pa.parquet.ParquetFile(pa.BufferReader(content))
+    file = pa.parquet.ParquetFile(arrow_file(content))
     check_size(file.metadata.num_rows, file.metadata.num_columns - 1)
     return table_of(file.read().to_pandas(), numbering="rows of the table, from 0")
 
