@@ -21,7 +21,6 @@ from implicit_bias.spec.types import keywords_of
 from implicit_bias.theory.separability import IllConditionedError
 from implicit_bias.theory.separation import separation_of
 
-_CHECKED_STEPS = 10**4  # The claims about single steps look at so many.
 _stage = logging.getLogger(__name__).info
 
 
@@ -97,15 +96,7 @@ def analysis_of(
 
     _stage("checking the claims")
     with blas_threads_for(objective.X.size):
-        outcomes = check_claims(
-            objective,
-            descent,
-            separation,
-            run,
-            validation,
-            dataset="analysis",
-            steps=_CHECKED_STEPS,
-        )
+        outcomes = check_claims(objective, descent, separation, run, validation, dataset="analysis")
         curves = curves_of(run, separation, objective, validation, names)
     absent = [repr(name) for name in names if name not in curves["curve"].unique()]
     if absent and which is not None and names != curve_names("all"):

@@ -92,7 +92,7 @@ def _theory(
     """The asymptotes, which are NaN before they mean anything."""
     descent, log_t = Descent.recorded(run.settings), run.log10_t * LN10
     # Where rows overlap, the noise of batches never dies, and Adam swings for ever.
-    if descent.covered and descent.step_size and not (overlap and descent.least_steps):
+    if descent.covered and descent.step_size and (descent.settles_on_overlap or not overlap):
         step = descent.effective_step(descent.step_size, objective.total_weight)
         series, asymptote = "theory", Asymptote(ray, step, run.settings.get("w0"))
     else:

@@ -18,7 +18,7 @@ _DECADES = 15  # By then a distance that falls like 1/t is near the rounding of 
 def follows_a_ray(run: Run, limit: Limit) -> bool:
     """Whether the data is partly separated, and the run is one that settles on the overlap."""
     descent = Descent.recorded(run.settings)
-    return None not in parts_of(run, limit) and descent.covered and not descent.least_steps
+    return None not in parts_of(run, limit) and descent.covered and descent.settles_on_overlap
 
 
 def ray_table(run: Run, separation: Separation, objective: Objective) -> pd.DataFrame:
